@@ -1,0 +1,24 @@
+/* Whole stacks by name: samples that differ only in thread or line are one stack. */
+#ifndef BPROF_ANALYZE_STACKS_H
+#define BPROF_ANALYZE_STACKS_H
+
+#include "analyze/tally.h"
+
+typedef struct {
+  Id sample; /* any one that has this stack */
+  Tally cost;
+} Stack;
+
+/* How nameless code is named, and so what counts as one stack. */
+typedef enum { NAMELESS_BY_MODULE, NAMELESS_BY_OFFSET } NamelessCode;
+
+/* An array of Stack, the largest absolute weight first. */
+GArray *stacks_new(const Profile *profile, NamelessCode nameless);
+
+/* Fills `names` with the interned names of a sample's frames, the innermost first. */
+void stack_names(const Profile *profile, Id sample, NamelessCode nameless, GPtrArray *names);
+
+/* How many different stacks of locations have a part in the shown metric. */
+size_t count_distinct_stacks(const Profile *profile);
+
+#endif

@@ -1,0 +1,45 @@
+/* The shown metric by line and by function. Every view takes its numbers from here. */
+#ifndef BPROF_ANALYZE_TOTALS_H
+#define BPROF_ANALYZE_TOTALS_H
+
+#include "analyze/tally.h"
+
+typedef enum { MEASURE_SELF, MEASURE_OWN, MEASURE_INCLUSIVE, MEASURE_COUNT } Measure;
+
+/* A function, or a line. All functions that share a source line share its row, which names the
+ * heaviest. Code with no line has a row for each function, and nameless code one for each address.
+ */
+typedef struct {
+  Id function;
+  Id file;       /* or NO_ID */
+  uint32_t line; /* a function's first; or 0 */
+  Id location;   /* of a line row of nameless code; else NO_ID */
+  Tally cost[MEASURE_COUNT];
+  uint64_t calls; /* of a function, where the profile has arcs; recursive ones included */
+} Row;
+
+typedef struct {
+  const Profile *profile; /* borrowed */
+  Tally total;
+  Tally outside;   /* with no frame in the user's sources */
+  Tally truncated; /* with outer frames missing */
+  double scale;    /* the weight that is 100%: the base's, or else the sum of absolute weights */
+  bool inclusive_is_estimate; /* there are no stacks, so it was spread along counted calls */
+  GArray *functions;          /* Row by function id; some may be empty */
+  GArray *lines;              /* Row, in no order; empty unless asked for */
+} Totals;
+
+typedef enum { TOTALS_BY_FUNCTION, TOTALS_BY_LINE_TOO } TotalsDetail;
+
+Totals *totals_new(const Profile *profile, TotalsDetail detail);
+void totals_free(Totals *totals);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)
+
+/* Pointers to the rows that have any cost or calls, the largest absolute weight first. */
+GPtrArray *totals_rank(const Totals *totals, GArray *rows, Measure measure);
+
+/* The name of a frame's function or, for nameless code, its module and offset. `location` may be
+ * NO_ID. The result is interned. */
+const char *code_name(const Profile *profile, Id function, Id location);
+
+#endif

@@ -1,0 +1,112 @@
+#include "base/output.h"
+
+#include "base/errors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct Output {
+  char *path;
+  char *temporary; /* NULL when written in place, and once published */
+  FILE *stream;
+};
+
+static unsigned temporary_count;
+static sigset_t usual_mask;
+
+static void hold_interrupts(void) {
+  if (temporary_count++ > 0)
+    return;
+  sigset_t interrupts;
+  sigemptyset(&interrupts);
+  sigaddset(&interrupts, SIGINT);
+  sigaddset(&interrupts, SIGTERM);
+  sigaddset(&interrupts, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &interrupts, &usual_mask);
+}
+
+static void forget_temporary(Output *output) {
+  g_clear_pointer(&output->temporary, g_free);
+  if (--temporary_count == 0)
+    pthread_sigmask(SIG_SETMASK, &usual_mask, NULL);
+}
+
+static bool fail_to_write(const Output *output, GError **error) {
+  const char *remedy = errno == ENOSPC || errno == EDQUOT || errno == EFBIG
+                           ? "make room, or choose another place with -o"
+                           : "choose another place with -o";
+  return fail(error, "cannot write %s: %s; %s", output->path, g_strerror(errno), remedy);
+}
+
+static bool is_written_in_place(const char *path) {
+  struct stat status;
+  return g_str_equal(path, "/dev/stdout") || g_str_equal(path, "/dev/stderr") ||
+         g_str_has_prefix(path, "/dev/fd/") ||
+         (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+static FILE *open_temporary(Output *output) {
+  g_autofree char *directory = g_path_get_dirname(output->path);
+  hold_interrupts();
+  output->temporary = g_build_filename(directory, ".bprof-XXXXXX", NULL);
+  int fd = g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
+  if (fd >= 0)
+    return fdopen(fd, "w");
+  int cause = errno;
+  forget_temporary(output);
+  errno = cause;
+  return NULL;
+}
+
+Output *output_open(const char *path, GError **error) {
+  g_autoptr(Output) output = g_new0(Output, 1);
+  bool is_stdout = !path || g_str_equal(path, "-");
+  output->path = g_strdup(is_stdout ? "standard output" : path);
+  if (is_stdout)
+    output->stream = stdout;
+  else
+    output->stream = is_written_in_place(path) ? fopen(path, "we") : open_temporary(output);
+  if (!output->stream) {
+    fail_to_write(output, error);
+    return NULL;
+  }
+  return g_steal_pointer(&output);
+}
+
+FILE *output_stream(Output *output) {
+  return output->stream;
+}
+
+bool output_close(Output *output, GError **error) {
+  FILE *stream = g_steal_pointer(&output->stream);
+  if (!stream)
+    return true;
+  bool written = fflush(stream) == 0 && !ferror(stream);
+  if (stream != stdout)
+    written &= fclose(stream) == 0;
+  return written || fail_to_write(output, error);
+}
+
+bool output_publish(Output *output, GError **error) {
+  if (!output_close(output, error))
+    return false;
+  if (!output->temporary)
+    return true;
+  if (rename(output->temporary, output->path) != 0)
+    return fail_to_write(output, error);
+  forget_temporary(output);
+  return true;
+}
+
+void output_free(Output *output) {
+  output_close(output, NULL);
+  if (output->temporary) {
+    unlink(output->temporary);
+    forget_temporary(output);
+  }
+  g_free(output->path);
+  g_free(output);
+}

@@ -1,0 +1,30 @@
+# The command. All but cli/ goes into an archive that the unit tests link too.
+COMMAND_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/bprof -Ibprof -I$(srcdir)/libbmon \
+  -DPKGLIBDIR='"$(pkglibdir)"' -DBINDIR='"$(bindir)"' \
+  $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS) $(PROTOBUF_CFLAGS) $(JANSSON_CFLAGS) $(HTTPD_CFLAGS)
+COMMAND_CFLAGS = $(AM_CFLAGS) $(SANITIZE_CFLAGS)
+COMMAND_LIBS = bprof/libbprof.a -liberty \
+  $(GLIB_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) $(PROTOBUF_LIBS) $(JANSSON_LIBS) $(HTTPD_LIBS) -lm
+
+noinst_LIBRARIES += bprof/libbprof.a
+bprof_libbprof_a_CPPFLAGS = $(COMMAND_CPPFLAGS)
+bprof_libbprof_a_CFLAGS = $(COMMAND_CFLAGS)
+bprof_libbprof_a_SHORTNAME = lib
+nodist_bprof_libbprof_a_SOURCES =
+bprof_libbprof_a_SOURCES = \
+  bprof/base/errors.c bprof/base/errors.h \
+  bprof/base/input.c bprof/base/input.h \
+  bprof/base/notes.c bprof/base/notes.h \
+  bprof/base/output.c bprof/base/output.h \
+  bprof/base/text.c bprof/base/text.h \
+  bprof/model/module.c bprof/model/module.h \
+  bprof/model/process.h \
+  bprof/model/profile.c bprof/model/profile.h \
+  bprof/model/rewrite.c bprof/model/rewrite.h \
+  bprof/model/tables.c bprof/model/tables.h \
+  bprof/source/text.c bprof/source/text.h
+
+include bprof/read/local.mk
+include bprof/record/local.mk
+include bprof/symbol/local.mk
+include bprof/web/local.mk

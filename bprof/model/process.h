@@ -1,0 +1,41 @@
+/* Who was profiled, and how. Only bmon.out has processes; other formats may still have threads. */
+#ifndef BPROF_MODEL_PROCESS_H
+#define BPROF_MODEL_PROCESS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* An index into one of a profile's tables. */
+typedef uint32_t Id;
+#define NO_ID UINT32_MAX
+
+typedef struct {
+  const char *command;
+  const char *host;
+  Id program; /* a module, or NO_ID */
+  uint32_t pid;
+  uint64_t run_id;
+  int64_t start_ns; /* since the Unix epoch */
+  int64_t latest_ns;
+  uint64_t period_ns; /* as asked */
+  uint32_t depth_limit;
+  uint64_t cpu_ns; /* by the process's own clock, pauses left out */
+  uint64_t paused_ns;
+  uint64_t cpu_samples; /* taken in cpu_ns, which gives the achieved rate */
+  uint64_t overflow_ns; /* sampled, but with no room left for its stacks */
+  bool is_first;        /* it began its run */
+  bool has_exited;      /* else it was killed, called exec or _exit, or still runs */
+  bool uses_perf_clock;
+  bool perf_was_refused;
+  bool signal_was_lost;
+  bool has_wall_time;
+} Process;
+
+typedef struct {
+  const char *name; /* NULL if unknown */
+  uint32_t tid;     /* 0 if unknown */
+  uint32_t pid;
+  Id process; /* or NO_ID */
+} Thread;
+
+#endif

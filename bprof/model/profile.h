@@ -1,0 +1,181 @@
+/* The one model that every reader fills and every view reads.
+ *
+ * Tables are indexed by Id. profile_add_* returns the id of an equal entry where there is one, so
+ * repeats add up by themselves. Entries never move. Strings in the model are interned with
+ * g_intern_string: they live for ever, and equal strings are equal pointers. The add functions
+ * copy and intern all that they are given. */
+#ifndef BPROF_MODEL_PROFILE_H
+#define BPROF_MODEL_PROFILE_H
+
+#include "model/module.h"
+#include "model/process.h"
+
+#include <glib.h>
+
+#define METRIC_CPU "cpu"
+#define METRIC_WALL "wall" /* CPU time plus waiting time */
+#define UNIT_NANOSECONDS "nanoseconds"
+#define UNIT_COUNT "count"
+
+/* Readers refuse deeper stacks. */
+enum { MAX_STACK_DEPTH = 65536 };
+
+typedef struct {
+  const char *path;   /* as the profile or DWARF names it; absolute once it is found */
+  bool is_found;      /* these two are set by source/ */
+  bool is_yours;      /* found, and at or below the current or a -d directory */
+  int64_t built_ns;   /* the mtime of a binary that was built from it, or 0 */
+  const char *md5;    /* of the text that was compiled, in hex, where DWARF has it */
+  GArray *code_lines; /* uint32_t lines with code, unordered, with repeats; NULL if unknown */
+} File;
+
+/* Functions are equal by name and file, or else by name and module name. */
+typedef struct {
+  const char *name;         /* for display */
+  const char *linkage_name; /* or NULL */
+  const char *module_name;  /* as from module_name(), or NULL */
+  Id file;                  /* where it is defined, or NO_ID */
+  uint32_t line;            /* where it starts, or 0 */
+  bool is_unnamed;          /* stands for all of a module's nameless code, as "[libz.so.1]" */
+} Function;
+
+typedef struct {
+  Id function;
+  Id file;       /* of this line, which need not be the function's; or NO_ID */
+  uint32_t line; /* 0 for none; in any frame but a stack's innermost, the line of the call */
+} Frame;
+
+typedef enum {
+  ADDRESS_NONE,
+  ADDRESS_ELF,         /* as the module was linked; with no module, a run-time address */
+  ADDRESS_FILE_OFFSET, /* into the module's file */
+  ADDRESS_PERF,        /* a file offset or a run-time address: perf script does not say */
+} AddressKind;
+
+/* A place in the code. A reader gives an address, frames, or both; symbol/ makes frames from
+ * addresses. After profile_name_unknown_code, every location has a frame. */
+typedef struct {
+  Id module; /* or NO_ID */
+  AddressKind address_kind;
+  uint64_t address;      /* inside the instruction: return addresses are already stepped back */
+  int64_t symbol_offset; /* ADDRESS_PERF: how far into the last frame's symbol that is, or -1 */
+  uint32_t frame_count;
+  Frame *frames; /* the innermost inlined function first, the physical one last */
+} Location;
+
+/* A pprof label other than a thread's. Sets of them are only carried from input to output. */
+typedef struct {
+  const char *key;
+  const char *text; /* NULL for a number */
+  const char *unit; /* or NULL */
+  int64_t number;
+} Label;
+
+typedef struct {
+  uint32_t count;
+  Label *labels;
+} LabelSet;
+
+/* All that was seen with one stack in one thread. Its values are in each Metric. */
+typedef struct {
+  const Id *locations; /* the leaf first */
+  uint32_t depth;      /* in a profile at least 1: an empty stack becomes "[no stack]" */
+  Id thread;           /* or NO_ID */
+  Id labels;           /* or NO_ID */
+  bool is_truncated;   /* the outer frames are missing */
+  bool is_base;        /* from the base of a difference; its weights are negated */
+} Sample;
+
+typedef struct {
+  double weight;  /* in the metric's unit; whole numbers are exact up to 2^53 */
+  double samples; /* how many samples were taken; 0 where the profile does not say */
+} Value;
+
+typedef struct {
+  const char *name;
+  const char *unit;
+  uint64_t period;  /* one sample's usual weight; of several inputs, their gcd; 0 is unknown */
+  double unsampled; /* weight that is known to exist, and that no sample covers */
+  GArray *values;   /* Value by sample id; read it with metric_value */
+} Metric;
+
+/* Counted calls, as gmon.out has in place of stacks. The caller is good for its function only. */
+typedef struct {
+  Id caller; /* a location, or NO_ID */
+  Id callee;
+  uint64_t calls;
+} Arc;
+
+typedef struct ProfileIndex ProfileIndex;
+
+typedef struct {
+  GPtrArray *modules, *files, *functions, *locations, *label_sets, *samples;
+  GPtrArray *processes, *threads, *metrics;
+  GArray *arcs;        /* Arc; equal ones may repeat */
+  GPtrArray *comments; /* interned strings, carried to and from pprof */
+  GPtrArray *inputs;   /* interned names of the files that were read */
+  const char *format;  /* "bmon", "pprof", "perf script", "folded", "gmon" or "mixed" */
+  Id metric;           /* the one to show: a reader's default, then the user's choice */
+  bool has_stacks;     /* false where only leaves were recorded */
+  bool has_base;       /* some samples are is_base */
+  int64_t start_ns;    /* since the Unix epoch; these two are 0 if unknown */
+  int64_t duration_ns;
+  ProfileIndex *index;
+} Profile;
+
+/* Empty, with has_stacks set and metric 0 to be shown. */
+Profile *profile_new(void);
+void profile_free(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
+
+/* Modules are equal if they are the same build, or unidentified and at the same path. */
+Id profile_add_module(Profile *profile, const Module *module);
+/* NO_ID for NULL or "". */
+Id profile_add_file(Profile *profile, const char *path);
+Id profile_add_function(Profile *profile, const Function *function);
+Id profile_add_location(Profile *profile, const Location *location);
+Id profile_add_labels(Profile *profile, const LabelSet *labels);
+/* Always a new entry. */
+Id profile_add_process(Profile *profile, const Process *process);
+Id profile_add_thread(Profile *profile, const Thread *thread);
+Id profile_add_metric(Profile *profile, const char *name, const char *unit);
+Id profile_add_sample(Profile *profile, const Sample *sample);
+void profile_add_value(Profile *profile, Id sample, Id metric, Value value);
+void profile_add_comment(Profile *profile, const char *comment);
+
+/* Replaces a location's frames with a copy of these. */
+void profile_set_frames(Profile *profile, Id location, const Frame *frames, uint32_t count);
+
+/* NO_ID if there is none of that name. */
+Id profile_find_metric(const Profile *profile, const char *name);
+
+#define PROFILE_GETTER(Type, name, table)                                                          \
+  static inline __typeof__(Type) *profile_##name(const Profile *profile, Id id) {                  \
+    return g_ptr_array_index(profile->table, id);                                                  \
+  }
+PROFILE_GETTER(Module, module, modules)
+PROFILE_GETTER(File, file, files)
+PROFILE_GETTER(Function, function, functions)
+PROFILE_GETTER(Location, location, locations)
+PROFILE_GETTER(LabelSet, labels, label_sets)
+PROFILE_GETTER(Sample, sample, samples)
+PROFILE_GETTER(Process, process, processes)
+PROFILE_GETTER(Thread, thread, threads)
+PROFILE_GETTER(Metric, metric, metrics)
+
+static inline Metric *profile_shown_metric(const Profile *profile) {
+  return profile_metric(profile, profile->metric);
+}
+
+static inline Value metric_value(const Metric *metric, Id sample) {
+  return sample < metric->values->len ? g_array_index(metric->values, Value, sample) : (Value){0};
+}
+
+static inline bool metric_is_time(const Metric *metric) {
+  return g_str_equal(metric->unit, UNIT_NANOSECONDS);
+}
+
+/* Fills `frames`, an array of Frame, with a sample's whole stack, the innermost first. */
+void profile_sample_frames(const Profile *profile, const Sample *sample, GArray *frames);
+
+#endif

@@ -1,0 +1,1 @@
+bprof_libbprof_a_SOURCES +=

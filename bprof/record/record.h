@@ -1,0 +1,19 @@
+/* `bprof --record`: runs a command with libbmon preloaded, and leaves the run as one file. */
+#ifndef BPROF_RECORD_RECORD_H
+#define BPROF_RECORD_RECORD_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+  char **command; /* ends with NULL */
+  unsigned hz;    /* 0 leaves the rate to BPROF_HZ and the default */
+  bool wall;
+  const char *const *debug_dirs; /* ends with NULL */
+} RecordOptions;
+
+/* Returns the path of the profile, which the caller frees, or NULL with an error. Either way
+ * *status is what bprof must exit with: the command's own status wherever the command ran. */
+char *record_command(const RecordOptions *options, int *status, GError **error);
+
+#endif

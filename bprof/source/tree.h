@@ -1,0 +1,26 @@
+/* Where source files are now, and which of them are the user's. */
+#ifndef BPROF_SOURCE_TREE_H
+#define BPROF_SOURCE_TREE_H
+
+#include "model/profile.h"
+
+typedef struct SourceTree SourceTree;
+
+/* `directories` are the -d options and `maps` the --source-map ones, as OLD=NEW. Both end with
+ * NULL. A directory that does not exist is an error. */
+SourceTree *source_tree_new(const char *const *directories, const char *const *maps,
+                            GError **error);
+void source_tree_free(SourceTree *tree);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceTree, source_tree_free)
+
+/* Whether a path, as DWARF names it, is one of the user's sources, or would be if it existed. */
+bool source_tree_claims(SourceTree *tree, const char *path);
+
+/* Gives each file of the profile its real path, is_found and is_yours. Warns once of the user's
+ * sources that are missing, and once of those that were edited after the build. */
+void source_tree_resolve(SourceTree *tree, Profile *profile);
+
+/* The part of a user's resolved path below the current or -d directory that holds it. */
+const char *source_tree_relative(const SourceTree *tree, const char *path);
+
+#endif

@@ -1,0 +1,1 @@
+dnl What libbmon needs from the machine.

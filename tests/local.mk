@@ -1,0 +1,29 @@
+# Check runs the unit tests. pytest runs the end-to-end tests, on a copy that it installs.
+tests_unit_run_SOURCES = tests/unit/main.c tests/unit/suites.h \
+  tests/unit/test_text.c
+tests_unit_run_CPPFLAGS = $(COMMAND_CPPFLAGS) $(CHECK_CFLAGS)
+tests_unit_run_CFLAGS = $(COMMAND_CFLAGS)
+tests_unit_run_LDADD = $(COMMAND_LIBS) $(CHECK_LIBS)
+tests_unit_run_DEPENDENCIES = bprof/libbprof.a
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/run
+endif
+
+include tests/unit/formats.mk
+include tests/unit/record.mk
+include tests/unit/symbol.mk
+
+PYTEST_FLAGS = -n 2
+
+check-local: check-unit check-e2e
+
+check-unit: $(check_PROGRAMS)
+	@test -n "$(check_PROGRAMS)" || { echo "install Check (Debian package check)"; exit 1; }
+	tests/unit/run
+
+check-e2e: all
+	BPROF_BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+	  $(PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests/e2e
+
+.PHONY: check-unit check-e2e

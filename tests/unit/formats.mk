@@ -1,0 +1,1 @@
+tests_unit_run_SOURCES +=
