@@ -8,6 +8,7 @@ CLEANFILES =
 EXTRA_DIST = LICENSE
 
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
+ARFLAGS = cr
 
 include libbmon/local.mk
 if BUILD_COMMAND

@@ -9,7 +9,6 @@ COMMAND_LIBS = bprof/libbprof.a -liberty \
 noinst_LIBRARIES += bprof/libbprof.a
 bprof_libbprof_a_CPPFLAGS = $(COMMAND_CPPFLAGS)
 bprof_libbprof_a_CFLAGS = $(COMMAND_CFLAGS)
-bprof_libbprof_a_SHORTNAME = lib
 nodist_bprof_libbprof_a_SOURCES =
 bprof_libbprof_a_SOURCES = \
   bprof/base/errors.c bprof/base/errors.h \
