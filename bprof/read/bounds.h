@@ -1,0 +1,13 @@
+/* What the readers refuse, beside MAX_STACK_DEPTH. doc/formats.md lists the same figures. */
+#ifndef BPROF_READ_BOUNDS_H
+#define BPROF_READ_BOUNDS_H
+
+enum {
+  MEBIBYTE = 1 << 20,
+  MAX_TEXT_SIZE = 16 * MEBIBYTE, /* a line of text, or a string in a pprof file */
+  MAX_PPROF_RECORD_SIZE = MEBIBYTE,
+  MAX_PPROF_MEBIBYTES = 2048,
+  MAX_METRICS = 1024,
+};
+
+#endif
