@@ -11,7 +11,17 @@ bprof_libbprof_a_CPPFLAGS = $(COMMAND_CPPFLAGS)
 bprof_libbprof_a_CFLAGS = $(COMMAND_CFLAGS)
 nodist_bprof_libbprof_a_SOURCES =
 bprof_libbprof_a_SOURCES = \
+  bprof/analyze/edge_table.c bprof/analyze/edge_table.h \
+  bprof/analyze/edges.c bprof/analyze/edges.h \
+  bprof/analyze/estimate.c bprof/analyze/estimate.h \
+  bprof/analyze/rank.c \
+  bprof/analyze/recording.c bprof/analyze/recording.h \
+  bprof/analyze/stacks.c bprof/analyze/stacks.h \
+  bprof/analyze/tally.c bprof/analyze/tally.h \
+  bprof/analyze/totals.c bprof/analyze/totals.h \
+  bprof/analyze/units.c bprof/analyze/units.h \
   bprof/base/errors.c bprof/base/errors.h \
+  bprof/base/hash.h \
   bprof/base/input.c bprof/base/input.h \
   bprof/base/notes.c bprof/base/notes.h \
   bprof/base/output.c bprof/base/output.h \
@@ -21,7 +31,8 @@ bprof_libbprof_a_SOURCES = \
   bprof/model/profile.c bprof/model/profile.h \
   bprof/model/rewrite.c bprof/model/rewrite.h \
   bprof/model/tables.c bprof/model/tables.h \
-  bprof/source/text.c bprof/source/text.h
+  bprof/source/text.c bprof/source/text.h \
+  bprof/source/tree.h
 
 include bprof/read/local.mk
 include bprof/record/local.mk

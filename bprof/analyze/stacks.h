@@ -5,7 +5,8 @@
 #include "analyze/tally.h"
 
 typedef struct {
-  Id sample; /* any one that has this stack */
+  Id sample;         /* any one that has this stack */
+  bool is_truncated; /* in some of its samples */
   Tally cost;
 } Stack;
 

@@ -25,6 +25,9 @@ static inline bool tally_is_empty(const Tally *tally) {
   return !tally->weight && !tally->samples && !tally->base_weight && !tally->base_samples;
 }
 
+/* Sorts the larger absolute weight first. */
+int tally_compare(const Tally *a, const Tally *b);
+
 typedef struct {
   double low, high;
 } Interval;

@@ -26,7 +26,7 @@ typedef struct {
   double scale;    /* the weight that is 100%: the base's, or else the sum of absolute weights */
   bool inclusive_is_estimate; /* there are no stacks, so it was spread along counted calls */
   GArray *functions;          /* Row by function id; some may be empty */
-  GArray *lines;              /* Row, in no order; empty unless asked for */
+  GArray *lines;              /* Row, in an order that no metric changes; empty unless asked for */
 } Totals;
 
 typedef enum { TOTALS_BY_FUNCTION, TOTALS_BY_LINE_TOO } TotalsDetail;
@@ -37,6 +37,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)
 
 /* Pointers to the rows that have any cost or calls, the largest absolute weight first. */
 GPtrArray *totals_rank(const Totals *totals, GArray *rows, Measure measure);
+
+bool row_is_yours(const Profile *profile, const Row *row);
+
+/* Whether any sample has a frame in the user's sources. */
+bool totals_have_own(const Totals *totals);
 
 /* The name of a frame's function or, for nameless code, its module and offset. `location` may be
  * NO_ID. The result is interned. */

@@ -4,7 +4,8 @@
 
 #include "model/profile.h"
 
-/* Such as "1.58 s", "41.0 ms", "1.28 GiB" or "333". The caller frees it. */
+/* Such as "1.58 s", "41.0 ms", "1.28 GiB" or "333". The caller frees them. */
 char *format_weight(const Metric *metric, double weight);
+char *format_time(double nanoseconds);
 
 #endif

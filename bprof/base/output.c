@@ -25,6 +25,7 @@ static void hold_interrupts(void) {
   sigaddset(&interrupts, SIGINT);
   sigaddset(&interrupts, SIGTERM);
   sigaddset(&interrupts, SIGHUP);
+  sigaddset(&interrupts, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &interrupts, &usual_mask);
 }
 

@@ -8,6 +8,8 @@ void file_absorb(File *into, const File *from) {
   into->built_ns = MAX(into->built_ns, from->built_ns);
   if (!into->md5)
     into->md5 = from->md5;
+  if (!into->fingerprint)
+    into->fingerprint = from->fingerprint;
   if (!from->code_lines)
     return;
   if (!into->code_lines)

@@ -1,11 +1,8 @@
 #include "model/tables.h"
 
-#include <inttypes.h>
+#include "base/hash.h"
 
-static uint64_t mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-  return hash ^ (hash >> 32);
-}
+#include <inttypes.h>
 
 static const char *function_scope(const Function *function) {
   return function->file == NO_ID ? function->module_name : NULL;
@@ -13,7 +10,8 @@ static const char *function_scope(const Function *function) {
 
 static guint function_hash(const void *key) {
   const Function *function = key;
-  return mix(mix((uintptr_t)function->name, function->file), (uintptr_t)function_scope(function));
+  return hash_mix(hash_mix((uintptr_t)function->name, function->file),
+                  (uintptr_t)function_scope(function));
 }
 
 static gboolean function_equal(const void *left, const void *right) {
@@ -23,10 +21,10 @@ static gboolean function_equal(const void *left, const void *right) {
 
 static guint location_hash(const void *key) {
   const Location *location = key;
-  uint64_t hash = mix(mix(0, location->module), location->address);
+  uint64_t hash = hash_mix(hash_mix(0, location->module), location->address);
   for (uint32_t i = 0; i < location->frame_count; i++) {
     const Frame *frame = &location->frames[i];
-    hash = mix(mix(mix(hash, frame->function), frame->file), frame->line);
+    hash = hash_mix(hash_mix(hash_mix(hash, frame->function), frame->file), frame->line);
   }
   return hash;
 }
@@ -42,7 +40,8 @@ static guint label_set_hash(const void *key) {
   const LabelSet *set = key;
   uint64_t hash = 0;
   for (const Label *label = set->labels; label < set->labels + set->count; label++)
-    hash = mix(mix(mix(hash, (uintptr_t)label->key), (uintptr_t)label->text), label->number);
+    hash = hash_mix(hash_mix(hash_mix(hash, (uintptr_t)label->key), (uintptr_t)label->text),
+                    label->number);
   return hash;
 }
 
@@ -53,9 +52,9 @@ static gboolean label_set_equal(const void *left, const void *right) {
 
 static guint sample_hash(const void *key) {
   const Sample *sample = key;
-  uint64_t hash = mix(sample->thread, (uint64_t)sample->labels << 32);
+  uint64_t hash = hash_mix(sample->thread, (uint64_t)sample->labels << 32);
   for (uint32_t i = 0; i < sample->depth; i++)
-    hash = mix(hash, sample->locations[i]);
+    hash = hash_mix(hash, sample->locations[i]);
   return hash;
 }
 
@@ -68,7 +67,8 @@ static gboolean sample_equal(const void *left, const void *right) {
 
 static guint thread_hash(const void *key) {
   const Thread *thread = key;
-  return mix(mix(mix((uintptr_t)thread->name, thread->tid), thread->pid), thread->process);
+  return hash_mix(hash_mix(hash_mix((uintptr_t)thread->name, thread->tid), thread->pid),
+                  thread->process);
 }
 
 static gboolean thread_equal(const void *left, const void *right) {

@@ -31,10 +31,10 @@ SourceText *source_text_load(const char *path, GError **error) {
   *text = (SourceText){bytes, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
   uint32_t start = 0;
   g_array_append_val(text->starts, start);
-  while (start < size) {
-    const char *end = memchr(bytes + start, '\n', size - start);
-    start = end ? (gsize)(end - bytes) + 1 : size;
-    g_array_append_val(text->starts, start);
+  for (start = 1; start <= size; start++) {
+    char last = bytes[start - 1];
+    if (last == '\n' || (last == '\r' && bytes[start] != '\n') || start == size)
+      g_array_append_val(text->starts, start);
   }
   return text;
 }

@@ -1,4 +1,4 @@
-/* A source file's bytes, by line. Only a line feed ends a line. */
+/* A source file's bytes, by line. As for compilers, a line ends with LF, CR LF or a lone CR. */
 #ifndef BPROF_SOURCE_TEXT_H
 #define BPROF_SOURCE_TEXT_H
 

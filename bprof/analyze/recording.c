@@ -1,0 +1,33 @@
+#include "analyze/recording.h"
+
+Recording recording_of(const Profile *profile) {
+  Recording recording = {0};
+  double samples = 0, samples_asked = 0;
+  g_autoptr(GHashTable) runs = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (Id id = 0; id < profile->processes->len; id++) {
+    Process *process = profile_process(profile, id);
+    g_hash_table_add(runs, &process->run_id);
+    recording.cpu_ns += process->cpu_ns;
+    recording.paused_ns += process->paused_ns;
+    recording.overflow_ns += process->overflow_ns;
+    recording.elapsed_ns =
+        MAX(recording.elapsed_ns, (double)process->latest_ns - process->start_ns);
+    recording.uses_perf_clock |= process->uses_perf_clock;
+    recording.perf_was_refused |= process->perf_was_refused;
+    samples += process->cpu_samples;
+    if (process->period_ns)
+      samples_asked += (double)process->cpu_ns / process->period_ns;
+  }
+  recording.runs = g_hash_table_size(runs);
+  if (recording.cpu_ns > 0) {
+    recording.asked_hz = 1e9 * samples_asked / recording.cpu_ns;
+    recording.achieved_hz = 1e9 * samples / recording.cpu_ns;
+  }
+  return recording;
+}
+
+bool running_part_of(const Profile *profile, Profile *running) {
+  *running = *profile;
+  running->metric = profile_find_metric(profile, METRIC_CPU);
+  return running->metric != NO_ID && g_str_equal(profile_shown_metric(profile)->name, METRIC_WALL);
+}

@@ -1,0 +1,105 @@
+#include "analyze/stacks.h"
+
+#include "analyze/totals.h"
+#include "base/hash.h"
+#include "base/notes.h"
+
+typedef struct {
+  const Profile *profile;
+  NamelessCode nameless;
+  GPtrArray *names, *other_names;
+} Namer;
+
+/* Holds no names, as a million stacks' names would double our memory. */
+typedef struct {
+  Namer *namer;
+  Id sample;
+  guint hash;
+} StackKey;
+
+void stack_names(const Profile *profile, Id id, NamelessCode nameless, GPtrArray *names) {
+  const Sample *sample = profile_sample(profile, id);
+  g_ptr_array_set_size(names, 0);
+  for (uint32_t i = 0; i < sample->depth; i++) {
+    const Location *location = profile_location(profile, sample->locations[i]);
+    Id place = nameless == NAMELESS_BY_OFFSET ? sample->locations[i] : NO_ID;
+    for (uint32_t f = 0; f < location->frame_count; f++)
+      g_ptr_array_add(names, (void *)code_name(profile, location->frames[f].function, place));
+  }
+}
+
+static guint stack_key_hash(const void *key) {
+  return ((const StackKey *)key)->hash;
+}
+
+static gboolean stack_key_equal(const void *left, const void *right) {
+  const StackKey *a = left, *b = right;
+  const Namer *namer = a->namer;
+  stack_names(namer->profile, a->sample, namer->nameless, namer->names);
+  stack_names(namer->profile, b->sample, namer->nameless, namer->other_names);
+  return namer->names->len == namer->other_names->len &&
+         !memcmp(namer->names->pdata, namer->other_names->pdata,
+                 namer->names->len * sizeof(void *));
+}
+
+static StackKey stack_key(Namer *namer, Id sample) {
+  stack_names(namer->profile, sample, namer->nameless, namer->names);
+  uint64_t hash = 0;
+  for (guint i = 0; i < namer->names->len; i++)
+    hash = hash_mix(hash, (uintptr_t)namer->names->pdata[i]);
+  return (StackKey){namer, sample, hash};
+}
+
+static int compare_stacks(const void *left, const void *right) {
+  return tally_compare(&((const Stack *)left)->cost, &((const Stack *)right)->cost);
+}
+
+GArray *stacks_new(const Profile *profile, NamelessCode nameless) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_autoptr(GPtrArray) other_names = g_ptr_array_new();
+  Namer namer = {profile, nameless, names, other_names};
+  g_autofree StackKey *keys = g_new(StackKey, profile->samples->len);
+  g_autoptr(GHashTable) index = g_hash_table_new(stack_key_hash, stack_key_equal);
+  GArray *stacks = g_array_new(FALSE, FALSE, sizeof(Stack));
+  for (Id id = 0; id < profile->samples->len; id++) {
+    if (id % 4096 == 0)
+      note_progress("grouping stacks", id, profile->samples->len);
+    Tally tally = tally_of_sample(profile, id);
+    if (tally_is_empty(&tally))
+      continue;
+    keys[id] = stack_key(&namer, id);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(index, &keys[id]));
+    if (!number) {
+      number = g_array_append_vals(stacks, &(Stack){.sample = id}, 1)->len;
+      g_hash_table_insert(index, &keys[id], GUINT_TO_POINTER(number));
+    }
+    Stack *stack = &g_array_index(stacks, Stack, number - 1);
+    tally_add(&stack->cost, &tally);
+    stack->is_truncated |= profile_sample(profile, id)->is_truncated;
+  }
+  g_array_sort(stacks, compare_stacks);
+  return stacks;
+}
+
+static guint locations_hash(const void *key) {
+  const Sample *sample = key;
+  uint64_t hash = 0;
+  for (uint32_t i = 0; i < sample->depth; i++)
+    hash = hash_mix(hash, sample->locations[i]);
+  return hash;
+}
+
+static gboolean locations_equal(const void *left, const void *right) {
+  const Sample *a = left, *b = right;
+  return a->depth == b->depth && memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
+}
+
+size_t count_distinct_stacks(const Profile *profile) {
+  g_autoptr(GHashTable) distinct = g_hash_table_new(locations_hash, locations_equal);
+  for (Id id = 0; id < profile->samples->len; id++) {
+    Tally tally = tally_of_sample(profile, id);
+    if (!tally_is_empty(&tally))
+      g_hash_table_add(distinct, profile_sample(profile, id));
+  }
+  return g_hash_table_size(distinct);
+}

@@ -1,0 +1,207 @@
+#include "analyze/totals.h"
+
+#include "analyze/estimate.h"
+#include "base/hash.h"
+#include "base/notes.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* One frame of one location, with all that counting needs side by side in memory. */
+typedef struct {
+  Id function;
+  Id line_row; /* NO_ID when lines are not asked for */
+  bool is_yours;
+  double weight;
+} Slot;
+
+typedef struct {
+  Totals *totals;
+  GArray *slots;
+  uint32_t *first_slot; /* by location, and one more for the end */
+  Id *function_seen;    /* by row: the last sample counted for it, plus one */
+  Id *line_seen;
+} Counter;
+
+typedef struct {
+  Id function, file, module;
+  uint64_t position;
+} LineKey;
+
+static guint line_key_hash(const void *key) {
+  const LineKey *line = key;
+  return hash_mix(hash_mix(hash_mix(line->function, (uint64_t)line->file << 32), line->module),
+                  line->position);
+}
+
+static gboolean line_key_equal(const void *left, const void *right) {
+  const LineKey *a = left, *b = right;
+  return a->function == b->function && a->file == b->file && a->module == b->module &&
+         a->position == b->position;
+}
+
+static bool is_named_by_offset(const Profile *profile, Id function, Id location) {
+  return location != NO_ID && profile_function(profile, function)->is_unnamed &&
+         profile_location(profile, location)->address_kind != ADDRESS_NONE;
+}
+
+const char *code_name(const Profile *profile, Id function, Id location) {
+  const Function *named = profile_function(profile, function);
+  if (!is_named_by_offset(profile, function, location))
+    return named->name;
+  g_autofree char *name =
+      g_strdup_printf("%s+0x%" PRIx64, named->module_name ? named->module_name : named->name,
+                      profile_location(profile, location)->address);
+  return g_intern_string(name);
+}
+
+static Id find_line_row(Totals *totals, GHashTable *index, Id location, const Frame *frame) {
+  Row row = {.function = frame->function, .file = frame->file, .location = NO_ID};
+  LineKey key = {frame->function, frame->file, NO_ID, 0};
+  if (frame->file != NO_ID && frame->line > 0) {
+    key = (LineKey){NO_ID, frame->file, NO_ID, frame->line};
+    row.line = frame->line;
+  } else if (is_named_by_offset(totals->profile, frame->function, location)) {
+    key.module = profile_location(totals->profile, location)->module;
+    key.position = profile_location(totals->profile, location)->address;
+    row.location = location;
+  }
+  void *known;
+  if (g_hash_table_lookup_extended(index, &key, NULL, &known))
+    return GPOINTER_TO_UINT(known);
+  g_hash_table_insert(index, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(totals->lines->len));
+  g_array_append_val(totals->lines, row);
+  return totals->lines->len - 1;
+}
+
+static void make_rows(Counter *counter, TotalsDetail detail) {
+  Totals *totals = counter->totals;
+  const Profile *profile = totals->profile;
+  for (Id id = 0; id < profile->functions->len; id++) {
+    const Function *function = profile_function(profile, id);
+    Row row = {.function = id, .file = function->file, .line = function->line, .location = NO_ID};
+    g_array_append_val(totals->functions, row);
+  }
+  g_autoptr(GHashTable) index = g_hash_table_new_full(line_key_hash, line_key_equal, g_free, NULL);
+  for (Id id = 0; id < profile->locations->len; id++) {
+    const Location *location = profile_location(profile, id);
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+      const Frame *frame = &location->frames[i];
+      Slot slot = {
+          .function = frame->function,
+          .line_row =
+              detail == TOTALS_BY_LINE_TOO ? find_line_row(totals, index, id, frame) : NO_ID,
+          .is_yours = frame->file != NO_ID && profile_file(profile, frame->file)->is_yours,
+      };
+      g_array_append_val(counter->slots, slot);
+    }
+    counter->first_slot[id + 1] = counter->slots->len;
+  }
+}
+
+static void charge(Totals *totals, const Slot *slot, Measure measure, const Tally *tally) {
+  tally_add(&g_array_index(totals->functions, Row, slot->function).cost[measure], tally);
+  if (slot->line_row != NO_ID)
+    tally_add(&g_array_index(totals->lines, Row, slot->line_row).cost[measure], tally);
+}
+
+static void include_once(GArray *rows, Id *seen, Id row, Id sample, const Tally *tally) {
+  if (row == NO_ID || seen[row] == sample + 1)
+    return;
+  seen[row] = sample + 1;
+  tally_add(&g_array_index(rows, Row, row).cost[MEASURE_INCLUSIVE], tally);
+}
+
+static void count_sample(Counter *counter, Id id, const Tally *tally) {
+  Totals *totals = counter->totals;
+  const Sample *sample = profile_sample(totals->profile, id);
+  const Slot *leaf = NULL, *owner = NULL;
+  for (uint32_t i = 0; i < sample->depth; i++) {
+    const uint32_t *bounds = &counter->first_slot[sample->locations[i]];
+    for (uint32_t s = bounds[0]; s < bounds[1]; s++) {
+      Slot *slot = &g_array_index(counter->slots, Slot, s);
+      if (!leaf)
+        leaf = slot;
+      if (!owner && slot->is_yours)
+        owner = slot;
+      slot->weight += fabs(tally->weight);
+      include_once(totals->functions, counter->function_seen, slot->function, id, tally);
+      include_once(totals->lines, counter->line_seen, slot->line_row, id, tally);
+    }
+  }
+  tally_add(&totals->total, tally);
+  if (leaf)
+    charge(totals, leaf, MEASURE_SELF, tally);
+  if (owner)
+    charge(totals, owner, MEASURE_OWN, tally);
+  else
+    tally_add(&totals->outside, tally);
+  if (sample->is_truncated)
+    tally_add(&totals->truncated, tally);
+}
+
+static void name_lines_after_heaviest(const Counter *counter) {
+  GArray *lines = counter->totals->lines;
+  g_autofree double *heaviest = g_new0(double, lines->len);
+  for (guint s = 0; s < counter->slots->len; s++) {
+    const Slot *slot = &g_array_index(counter->slots, Slot, s);
+    if (slot->line_row != NO_ID && slot->weight > heaviest[slot->line_row]) {
+      heaviest[slot->line_row] = slot->weight;
+      g_array_index(lines, Row, slot->line_row).function = slot->function;
+    }
+  }
+}
+
+static void add_counted_calls(Totals *totals) {
+  const Profile *profile = totals->profile;
+  for (guint i = 0; i < profile->arcs->len; i++) {
+    const Arc *arc = &g_array_index(profile->arcs, Arc, i);
+    Id callee = physical_function(profile, arc->callee);
+    g_array_index(totals->functions, Row, callee).calls += arc->calls;
+  }
+  if (profile->has_stacks || profile->arcs->len == 0)
+    return;
+  totals->inclusive_is_estimate = true;
+  g_autoptr(GArray) edges = estimate_edges(profile);
+  for (guint i = 0; i < edges->len; i++) {
+    const Edge *edge = &g_array_index(edges, Edge, i);
+    Row *caller = &g_array_index(totals->functions, Row, edge->caller);
+    tally_add(&caller->cost[MEASURE_INCLUSIVE], &edge->cost);
+  }
+}
+
+Totals *totals_new(const Profile *profile, TotalsDetail detail) {
+  Totals *totals = g_new0(Totals, 1);
+  totals->profile = profile;
+  totals->functions = g_array_new(FALSE, FALSE, sizeof(Row));
+  totals->lines = g_array_new(FALSE, FALSE, sizeof(Row));
+
+  g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+  g_autofree uint32_t *first_slot = g_new0(uint32_t, profile->locations->len + 1);
+  Counter counter = {.totals = totals, .slots = slots, .first_slot = first_slot};
+  make_rows(&counter, detail);
+  counter.function_seen = g_new0(Id, totals->functions->len);
+  counter.line_seen = g_new0(Id, totals->lines->len);
+  for (Id id = 0; id < profile->samples->len; id++) {
+    Tally tally = tally_of_sample(profile, id);
+    if (!tally_is_empty(&tally))
+      count_sample(&counter, id, &tally);
+    totals->scale += fabs(tally.weight);
+    if (id % 4096 == 0)
+      note_progress("adding up", id, profile->samples->len);
+  }
+  g_free(counter.function_seen);
+  g_free(counter.line_seen);
+
+  if (totals->total.base_weight)
+    totals->scale = fabs(totals->total.base_weight);
+  name_lines_after_heaviest(&counter);
+  add_counted_calls(totals);
+  return totals;
+}
+
+void totals_free(Totals *totals) {
+  g_array_unref(totals->functions);
+  g_array_unref(totals->lines);
+  g_free(totals);
+}
