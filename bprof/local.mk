@@ -32,7 +32,11 @@ bprof_libbprof_a_SOURCES = \
   bprof/model/rewrite.c bprof/model/rewrite.h \
   bprof/model/tables.c bprof/model/tables.h \
   bprof/source/text.c bprof/source/text.h \
-  bprof/source/tree.h
+  bprof/source/tree.h \
+  bprof/transform/canonical.c bprof/transform/canonical.h \
+  bprof/transform/filter.c bprof/transform/filter.h \
+  bprof/transform/merge.c bprof/transform/merge.h \
+  bprof/transform/thin.c bprof/transform/thin.h
 
 include bprof/read/local.mk
 include bprof/record/local.mk

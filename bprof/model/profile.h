@@ -164,6 +164,11 @@ PROFILE_GETTER(Process, process, processes)
 PROFILE_GETTER(Thread, thread, threads)
 PROFILE_GETTER(Metric, metric, metrics)
 
+/* For messages: the first input's name. */
+static inline const char *profile_name(const Profile *profile) {
+  return profile->inputs->len ? profile->inputs->pdata[0] : "the profile";
+}
+
 static inline Metric *profile_shown_metric(const Profile *profile) {
   return profile_metric(profile, profile->metric);
 }

@@ -1,0 +1,220 @@
+#include "transform/merge.h"
+
+#include "base/errors.h"
+#include "model/rewrite.h"
+
+typedef struct {
+  Profile *into;
+  const Profile *from;
+  bool keeps_threads, is_base;
+  /* From the ids of `from` to those of `into`. */
+  Id *modules, *files, *functions, *locations, *label_sets, *processes, *threads;
+} Merge;
+
+static Id mapped(const Id *map, Id id) {
+  return id == NO_ID || !map ? NO_ID : map[id];
+}
+
+static bool is_cpu_time(const Metric *metric) {
+  const char *const names[] = {METRIC_CPU, "cpu-clock", "task-clock"};
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    size_t length = strlen(names[i]);
+    /* perf puts modifiers behind a colon. */
+    if (strncmp(metric->name, names[i], length) == 0 && strchr(":", metric->name[length]))
+      return metric_is_time(metric);
+  }
+  return false;
+}
+
+static bool can_be_added(const Metric *a, const Metric *b) {
+  return a->unit == b->unit && (a->name == b->name || (is_cpu_time(a) && is_cpu_time(b)));
+}
+
+/* The metric of `from` that adds to one of `into`, or NULL. */
+static const Metric *counterpart(const Merge *merge, const Metric *metric) {
+  if (metric == profile_shown_metric(merge->into))
+    return profile_shown_metric(merge->from);
+  for (Id id = 0; id < merge->from->metrics->len; id++)
+    if (can_be_added(metric, profile_metric(merge->from, id)))
+      return profile_metric(merge->from, id);
+  return NULL;
+}
+
+static bool check_metrics(const Merge *merge, GError **error) {
+  const Metric *ours = profile_shown_metric(merge->into);
+  const Metric *theirs = profile_shown_metric(merge->from);
+  if (can_be_added(ours, theirs))
+    return true;
+  return fail(error,
+              "%s measures %s (%s) and %s measures %s (%s), which cannot be %s; view them apart, "
+              "or choose a --metric that both have",
+              profile_name(merge->into), ours->name, ours->unit, profile_name(merge->from),
+              theirs->name, theirs->unit, merge->is_base ? "compared" : "added");
+}
+
+static uint64_t common_period(uint64_t a, uint64_t b) {
+  if (!a || !b)
+    return 0;
+  while (b) {
+    uint64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+static void adopt_metrics(Profile *into, const Profile *from) {
+  for (Id id = 0; id < from->metrics->len; id++) {
+    const Metric *metric = profile_metric(from, id);
+    Id copy = profile_add_metric(into, metric->name, metric->unit);
+    profile_metric(into, copy)->period = metric->period;
+  }
+  into->metric = from->metric;
+  into->format = from->format;
+}
+
+static void keep_common_metrics(const Merge *merge) {
+  Profile *into = merge->into;
+  for (Id id = into->metrics->len; id-- > 0;) {
+    Metric *metric = profile_metric(into, id);
+    const Metric *other = counterpart(merge, metric);
+    if (!other) {
+      g_ptr_array_remove_index(into->metrics, id);
+      into->metric -= into->metric > id;
+      continue;
+    }
+    metric->period = common_period(metric->period, other->period);
+    if (!merge->is_base)
+      metric->unsampled += other->unsampled;
+  }
+}
+
+static void copy_names(Merge *merge) {
+  const Profile *from = merge->from;
+  merge->modules = g_new(Id, from->modules->len);
+  for (Id id = 0; id < from->modules->len; id++)
+    merge->modules[id] = profile_add_module(merge->into, profile_module(from, id));
+  merge->files = g_new(Id, from->files->len);
+  for (Id id = 0; id < from->files->len; id++) {
+    merge->files[id] = profile_add_file(merge->into, profile_file(from, id)->path);
+    file_absorb(profile_file(merge->into, merge->files[id]), profile_file(from, id));
+  }
+  merge->functions = g_new(Id, from->functions->len);
+  for (Id id = 0; id < from->functions->len; id++) {
+    Function function = *profile_function(from, id);
+    function.file = mapped(merge->files, function.file);
+    merge->functions[id] = profile_add_function(merge->into, &function);
+  }
+}
+
+static void copy_locations(Merge *merge) {
+  merge->locations = g_new(Id, merge->from->locations->len);
+  for (Id id = 0; id < merge->from->locations->len; id++) {
+    Location location = *profile_location(merge->from, id);
+    g_autofree Frame *frames = g_memdup2(location.frames, location.frame_count * sizeof(Frame));
+    for (uint32_t i = 0; i < location.frame_count; i++) {
+      frames[i].function = mapped(merge->functions, frames[i].function);
+      frames[i].file = mapped(merge->files, frames[i].file);
+    }
+    location.frames = frames;
+    location.module = mapped(merge->modules, location.module);
+    merge->locations[id] = profile_add_location(merge->into, &location);
+  }
+}
+
+static void copy_threads(Merge *merge) {
+  const Profile *from = merge->from;
+  merge->threads = g_new(Id, from->threads->len);
+  for (Id id = 0; id < from->threads->len; id++) {
+    Thread thread = *profile_thread(from, id);
+    thread.process = mapped(merge->processes, thread.process);
+    merge->threads[id] = profile_add_thread(merge->into, &thread);
+  }
+  merge->label_sets = g_new(Id, from->label_sets->len);
+  for (Id id = 0; id < from->label_sets->len; id++)
+    merge->label_sets[id] = profile_add_labels(merge->into, profile_labels(from, id));
+}
+
+/* What describes the runs themselves, and so is not taken from a base. */
+static void copy_runs(Merge *merge) {
+  Profile *into = merge->into;
+  const Profile *from = merge->from;
+  merge->processes = g_new(Id, from->processes->len);
+  for (Id id = 0; id < from->processes->len; id++) {
+    Process process = *profile_process(from, id);
+    process.program = mapped(merge->modules, process.program);
+    merge->processes[id] = profile_add_process(into, &process);
+  }
+  for (guint i = 0; i < from->arcs->len; i++) {
+    Arc arc = g_array_index(from->arcs, Arc, i);
+    arc.caller = mapped(merge->locations, arc.caller);
+    arc.callee = mapped(merge->locations, arc.callee);
+    g_array_append_val(into->arcs, arc);
+  }
+  for (guint i = 0; i < from->comments->len; i++)
+    profile_add_comment(into, from->comments->pdata[i]);
+  g_ptr_array_extend(into->inputs, from->inputs, NULL, NULL);
+  if (g_strcmp0(into->format, from->format) != 0)
+    into->format = "mixed";
+  if (from->start_ns && (!into->start_ns || from->start_ns < into->start_ns))
+    into->start_ns = from->start_ns;
+  if (__builtin_add_overflow(into->duration_ns, from->duration_ns, &into->duration_ns))
+    into->duration_ns = 0;
+}
+
+static void copy_samples(const Merge *merge) {
+  Profile *into = merge->into;
+  g_autofree const Metric **sources = g_new(const Metric *, into->metrics->len);
+  for (Id metric = 0; metric < into->metrics->len; metric++)
+    sources[metric] = counterpart(merge, profile_metric(into, metric));
+  g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Id));
+  for (Id id = 0; id < merge->from->samples->len; id++) {
+    Sample sample = *profile_sample(merge->from, id);
+    g_array_set_size(stack, sample.depth);
+    for (uint32_t i = 0; i < sample.depth; i++)
+      g_array_index(stack, Id, i) = mapped(merge->locations, sample.locations[i]);
+    sample.locations = &g_array_index(stack, Id, 0);
+    sample.thread = mapped(merge->threads, sample.thread);
+    sample.labels = mapped(merge->label_sets, sample.labels);
+    sample.is_base ^= merge->is_base;
+    Id copy = profile_add_sample(into, &sample);
+    for (Id metric = 0; metric < into->metrics->len; metric++) {
+      Value value = metric_value(sources[metric], id);
+      value.weight *= merge->is_base ? -1 : 1;
+      profile_add_value(into, copy, metric, value);
+    }
+  }
+}
+
+static bool run_merge(Merge *merge, GError **error) {
+  if (merge->into->metrics->len == 0)
+    adopt_metrics(merge->into, merge->from);
+  if (!check_metrics(merge, error))
+    return false;
+  keep_common_metrics(merge);
+  copy_names(merge);
+  copy_locations(merge);
+  if (!merge->is_base)
+    copy_runs(merge);
+  if (merge->keeps_threads)
+    copy_threads(merge);
+  copy_samples(merge);
+  merge->into->has_stacks &= merge->from->has_stacks;
+  merge->into->has_base |= merge->is_base;
+
+  Id *maps[] = {merge->modules,    merge->files,     merge->functions, merge->locations,
+                merge->label_sets, merge->processes, merge->threads};
+  for (size_t i = 0; i < G_N_ELEMENTS(maps); i++)
+    g_free(maps[i]);
+  return true;
+}
+
+bool merge_profile(Profile *into, const Profile *from, MergeThreads threads, GError **error) {
+  Merge merge = {.into = into, .from = from, .keeps_threads = threads == MERGE_KEEP_THREADS};
+  return run_merge(&merge, error);
+}
+
+bool merge_base(Profile *into, const Profile *base, GError **error) {
+  Merge merge = {.into = into, .from = base, .keeps_threads = true, .is_base = true};
+  return run_merge(&merge, error);
+}
