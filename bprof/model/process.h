@@ -22,6 +22,7 @@ typedef struct {
   uint64_t cpu_ns; /* by the process's own clock, pauses left out */
   uint64_t paused_ns;
   uint64_t cpu_samples; /* taken in cpu_ns, which gives the achieved rate */
+  uint64_t sampled_ns;  /* the weight of those samples, before any filter */
   uint64_t overflow_ns; /* sampled, but with no room left for its stacks */
   bool is_first;        /* it began its run */
   bool has_exited;      /* else it was killed, called exec or _exit, or still runs */
@@ -30,6 +31,10 @@ typedef struct {
   bool signal_was_lost;
   bool has_wall_time;
 } Process;
+
+static inline uint64_t process_unsampled_ns(const Process *process) {
+  return process->cpu_ns > process->sampled_ns ? process->cpu_ns - process->sampled_ns : 0;
+}
 
 typedef struct {
   const char *name; /* NULL if unknown */

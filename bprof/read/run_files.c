@@ -1,0 +1,151 @@
+#include "read/run_files.h"
+
+#include "base/errors.h"
+#include "read/bmon_records.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static void note_process(RunFile *file, const Process *process) {
+  if (process->pid == 0)
+    return;
+  bool is_first = file->identity->len == 0;
+  if (is_first)
+    file->run_id = process->run_id;
+  file->start_ns = is_first ? process->start_ns : MIN(file->start_ns, process->start_ns);
+  file->latest_ns = is_first ? process->latest_ns : MAX(file->latest_ns, process->latest_ns);
+  file->has_ended |= process->has_exited;
+  g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
+                                                  process->pid, process->start_ns));
+}
+
+static void note_module(RunFile *file, const Module *module, const Module *program) {
+  bool is_namesake = g_str_equal(module_name(module), module_name(program));
+  file->has_namesake |= is_namesake;
+  file->has_program |=
+      module_is_identified(module) ? module_same_build(module, program) : is_namesake;
+}
+
+static void read_summary(RunFile *file, const Module *program) {
+  g_autoptr(Input) input = input_open(file->path, &file->error);
+  Records records;
+  if (!input || !records_start(&records, input, &file->error))
+    return;
+  file->has_program = !program;
+  while (records_next(&records, &file->error)) {
+    if (records.record.kind == BMON_PROCESS) {
+      Process process = records_process(&records);
+      note_process(file, &process);
+    } else if (records.record.kind == BMON_MODULE && program) {
+      Module module = records_module(&records);
+      note_module(file, &module, program);
+    } else if (records.record.kind == BMON_FRAME && file->has_program) {
+      break; /* processes come before frames */
+    }
+  }
+  if (!file->error &&
+      (file->identity->len == 0 || (records.state == RECORDS_CUT && !file->has_program)))
+    fail(&file->error, "%s was cut short; copy or record it again", file->path);
+}
+
+RunFile *run_file_examine(const char *path, const Module *program) {
+  RunFile *file = g_new0(RunFile, 1);
+  file->path = g_strdup(path);
+  file->identity = g_ptr_array_new_with_free_func(g_free);
+  read_summary(file, program);
+  if (file->error) {
+    struct stat status = {0};
+    stat(path, &status);
+    file->start_ns = file->latest_ns =
+        status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
+    file->has_program = false;
+    g_ptr_array_set_size(file->identity, 0);
+  }
+  return file;
+}
+
+void run_file_free(RunFile *file) {
+  g_clear_error(&file->error);
+  g_ptr_array_unref(file->identity);
+  g_free(file->path);
+  g_free(file);
+}
+
+GPtrArray *run_files_new(void) {
+  return g_ptr_array_new_with_free_func((GDestroyNotify)run_file_free);
+}
+
+static int is_of_interest(const struct dirent *entry) {
+  return g_str_has_prefix(entry->d_name, BMON_FILE_NAME) ||
+         g_str_has_prefix(entry->d_name, COLLECT_PREFIX);
+}
+
+/* All that one recording collects is one run, whatever its processes know of each other. */
+static void scan_recording(GPtrArray *files, const char *directory, const Module *program) {
+  guint first = files->len;
+  run_files_scan(files, directory, program, NULL);
+  const RunFile *leader = NULL;
+  for (guint i = first; i < files->len; i++) {
+    RunFile *file = files->pdata[i];
+    if (!leader && !file->error)
+      leader = file;
+    if (leader)
+      file->run_id = leader->run_id;
+  }
+}
+
+bool run_files_scan(GPtrArray *files, const char *directory, const Module *program,
+                    GError **error) {
+  struct dirent **entries;
+  int count = scandir(directory, &entries, is_of_interest, versionsort);
+  if (count < 0)
+    return fail(error, "cannot read the directory %s: %s; check the name and its permissions",
+                directory, g_strerror(errno));
+  for (int i = 0; i < count; i++) {
+    const char *name = entries[i]->d_name;
+    g_autofree char *path =
+        g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
+    if (!g_str_has_prefix(name, COLLECT_PREFIX)) {
+      if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_ptr_array_add(files, run_file_examine(path, program));
+    } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+      scan_recording(files, path, program);
+    }
+    free(entries[i]);
+  }
+  free(entries);
+  return true;
+}
+
+/* The sort is stable, so of equal copies the first by name stays. */
+static int fuller_first(const void *left, const void *right) {
+  const RunFile *a = *(RunFile *const *)left, *b = *(RunFile *const *)right;
+  if (a->identity->len != b->identity->len)
+    return a->identity->len > b->identity->len ? -1 : 1;
+  return (a->latest_ns < b->latest_ns) - (a->latest_ns > b->latest_ns);
+}
+
+void run_files_drop_copies(GPtrArray *files) {
+  g_autoptr(GPtrArray) ranked = g_ptr_array_new();
+  g_ptr_array_extend(ranked, files, NULL, NULL);
+  g_ptr_array_sort(ranked, fuller_first);
+  g_autoptr(GHashTable) processes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < ranked->len; i++) {
+    RunFile *file = ranked->pdata[i];
+    bool is_original = file->error;
+    for (guint p = 0; p < file->identity->len; p++)
+      is_original |= g_hash_table_add(processes, file->identity->pdata[p]);
+    if (is_original)
+      g_hash_table_add(originals, file);
+  }
+  gsize count;
+  g_autofree RunFile **all = (RunFile **)g_ptr_array_steal(files, &count);
+  for (gsize i = 0; i < count; i++)
+    if (g_hash_table_contains(originals, all[i]))
+      g_ptr_array_add(files, all[i]);
+    else
+      run_file_free(all[i]);
+}

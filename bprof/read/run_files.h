@@ -1,0 +1,35 @@
+/* The bmon.out files that lie in a directory, and what each is a profile of. */
+#ifndef BPROF_READ_RUN_FILES_H
+#define BPROF_READ_RUN_FILES_H
+
+#include "model/profile.h"
+
+/* Begins the name of the directory in which `bprof --record` collects one run. */
+#define COLLECT_PREFIX ".bmon.out."
+
+typedef struct {
+  char *path;
+  GError *error;       /* why it cannot be read; it then has no processes, and its mtime as times */
+  GPtrArray *identity; /* a string for each process */
+  uint64_t run_id;
+  int64_t start_ns, latest_ns;
+  bool has_ended;    /* a process in it exited */
+  bool has_program;  /* it holds the build that was asked about */
+  bool has_namesake; /* it holds a program of the same name, of any build */
+} RunFile;
+
+/* `program` may be NULL, which every readable file has. */
+RunFile *run_file_examine(const char *path, const Module *program);
+void run_file_free(RunFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunFile, run_file_free)
+
+/* An array that owns its RunFile entries. */
+GPtrArray *run_files_new(void);
+
+/* Appends the directory's bmon.out* files and those of its unfinished recordings, by name. */
+bool run_files_scan(GPtrArray *files, const char *directory, const Module *program, GError **error);
+
+/* Drops each file whose processes are all in other files, as those of a copy or a merge are. */
+void run_files_drop_copies(GPtrArray *files);
+
+#endif

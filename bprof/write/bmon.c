@@ -1,0 +1,245 @@
+/* Writes a profile as bmon.out: one call tree for all threads, and no spare room. */
+#include "write/exports.h"
+
+#include "base/errors.h"
+#include "read/bmon.h"
+#include "read/bmon_records.h"
+
+#include <math.h>
+
+enum { MAX_TEXT_SIZE = 1 << 16 };
+
+typedef struct {
+  uint64_t place;
+  BmonRef caller;
+  BmonRef ref;
+} Node;
+
+typedef struct {
+  const Profile *profile;
+  const Metric *cpu, *wall; /* wall may be NULL */
+  GString *bytes;
+  BmonRef *processes, *threads; /* by id */
+  GHashTable *nodes;
+} Writer;
+
+static guint hash_node(const void *key) {
+  const Node *node = key;
+  return ((node->place + ((uint64_t)node->caller << 24)) * UINT64_C(0x9e3779b97f4a7c15)) >> 32;
+}
+
+static gboolean nodes_equal(const void *left, const void *right) {
+  const Node *a = left, *b = right;
+  return a->place == b->place && a->caller == b->caller;
+}
+
+static void writer_clear(Writer *writer) {
+  g_string_free(writer->bytes, TRUE);
+  g_free(writer->processes);
+  g_free(writer->threads);
+  g_hash_table_unref(writer->nodes);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
+
+/* `texts` is NULL, or the two strings that follow the fixed fields. */
+static BmonRef append(Writer *writer, BmonKind kind, const void *fields, size_t size,
+                      const char *const *texts) {
+  GString *bytes = writer->bytes;
+  size_t start = bytes->len;
+  g_string_append_len(bytes, fields, size);
+  for (int i = 0; texts && i < 2; i++) {
+    const char *text = texts[i] ? texts[i] : "";
+    g_string_append_len(bytes, text, strnlen(text, MAX_TEXT_SIZE));
+    g_string_append_c(bytes, 0);
+  }
+  while (bytes->len % BMON_WORD != 0)
+    g_string_append_c(bytes, 0);
+  BmonRecord record = {.kind = kind, .words = (bytes->len - start) / BMON_WORD};
+  memcpy(bytes->str + start, &record, sizeof record);
+  return start / BMON_WORD;
+}
+
+static uint32_t module_number(Id module) {
+  return module == NO_ID ? 0 : module + 1;
+}
+
+static uint64_t whole(double value) {
+  return value > 0 ? (uint64_t)fmin(round(value), 0x1p62) : 0;
+}
+
+static uint32_t process_flags(const Process *process) {
+  return (process->is_first ? BMON_PROCESS_FIRST : 0) |
+         (process->has_exited ? BMON_PROCESS_EXITED : 0) |
+         (process->perf_was_refused ? BMON_PROCESS_PERF_REFUSED : 0) |
+         (process->has_wall_time ? BMON_PROCESS_WALL : 0) |
+         (process->signal_was_lost ? BMON_PROCESS_SIGNAL_LOST : 0);
+}
+
+static BmonRef append_process(Writer *writer, const Process *process) {
+  BmonProcess record = {.flags = process_flags(process),
+                        .run_id = process->run_id,
+                        .start_ns = process->start_ns,
+                        .latest_ns = process->latest_ns,
+                        .period_ns = process->period_ns,
+                        .cpu_ns = process->cpu_ns,
+                        .paused_ns = process->paused_ns,
+                        .pid = process->pid,
+                        .clock = process->uses_perf_clock ? BMON_CLOCK_PERF : BMON_CLOCK_TIMER,
+                        .depth_limit = process->depth_limit,
+                        .program = module_number(process->program),
+                        .text_offset = sizeof record};
+  return append(writer, BMON_PROCESS, &record, sizeof record,
+                (const char *[]){process->host, process->command});
+}
+
+/* The CPU time in each process's samples. The caller frees it. */
+static double *sum_by_process(const Writer *writer) {
+  const Profile *profile = writer->profile;
+  double *sums = g_new0(double, profile->processes->len);
+  for (Id id = 0; id < profile->samples->len; id++)
+    sums[profile_thread(profile, profile_sample(profile, id)->thread)->process] +=
+        whole(metric_value(writer->cpu, id).weight);
+  return sums;
+}
+
+static void append_processes(Writer *writer) {
+  const Profile *profile = writer->profile;
+  g_autofree double *kept_ns = sum_by_process(writer);
+  double unowned_ns = writer->cpu->unsampled;
+  for (Id id = 0; id < profile->processes->len; id++) {
+    Process process = *profile_process(profile, id);
+    unowned_ns -= process_unsampled_ns(&process);
+    /* What a filter dropped must not come back as time that was not sampled. */
+    process.cpu_ns = whole((double)process.cpu_ns - process.sampled_ns + kept_ns[id]);
+    writer->processes[id] = append_process(writer, &process);
+  }
+  if (unowned_ns >= 1)
+    append_process(writer, &(Process){.program = NO_ID, .cpu_ns = whole(unowned_ns)});
+}
+
+static void append_modules(Writer *writer) {
+  for (Id id = 0; id < writer->profile->modules->len; id++) {
+    const Module *module = profile_module(writer->profile, id);
+    BmonModule record = {.number = module_number(id),
+                         .text_offset = sizeof record,
+                         .file_size = module->file_size,
+                         .mtime_ns = module->mtime_ns,
+                         .code_hash = module->code_hash};
+    g_autofree char *path = module->path[0] == '[' ? g_strdup(module->path)
+                                                   : g_canonicalize_filename(module->path, NULL);
+    append(writer, BMON_MODULE, &record, sizeof record, (const char *[]){path, module->build_id});
+  }
+}
+
+static void append_threads(Writer *writer) {
+  for (Id id = 0; id < writer->profile->threads->len; id++) {
+    const Thread *thread = profile_thread(writer->profile, id);
+    BmonThread record = {.process = writer->processes[thread->process], .tid = thread->tid};
+    if (thread->name)
+      memcpy(record.name, thread->name, strnlen(thread->name, sizeof record.name));
+    writer->threads[id] = append(writer, BMON_THREAD, &record, sizeof record, NULL);
+  }
+}
+
+static BmonRef intern_frame(Writer *writer, BmonRef caller, const Location *location) {
+  Node key = {.caller = caller,
+              .place = (uint64_t)module_number(location->module) << BMON_ADDRESS_BITS |
+                       (location->address & ((UINT64_C(1) << BMON_ADDRESS_BITS) - 1))};
+  const Node *known = g_hash_table_lookup(writer->nodes, &key);
+  if (known)
+    return known->ref;
+  BmonFrame record = {.caller = caller, .place = key.place};
+  key.ref = append(writer, BMON_FRAME, &record, sizeof record, NULL);
+  g_hash_table_add(writer->nodes, g_memdup2(&key, sizeof key));
+  return key.ref;
+}
+
+static bool is_overflow(const Profile *profile, const Location *location) {
+  return location->frame_count > 0 &&
+         g_str_equal(profile_function(profile, location->frames[0].function)->name,
+                     OVERFLOW_FUNCTION);
+}
+
+static void append_count(Writer *writer, BmonCount count, Value value) {
+  count.samples = whole(value.samples);
+  count.weight_ns = whole(value.weight);
+  if (count.samples > 0 || count.weight_ns > 0)
+    append(writer, BMON_COUNT, &count, sizeof count, NULL);
+}
+
+static void append_sample(Writer *writer, Id id) {
+  const Sample *sample = profile_sample(writer->profile, id);
+  BmonCount count = {.thread = writer->threads[sample->thread],
+                     .flags = sample->is_truncated ? BMON_COUNT_TRUNCATED : 0};
+  for (uint32_t i = sample->depth; i-- > 0;) {
+    const Location *location = profile_location(writer->profile, sample->locations[i]);
+    if (location->address_kind != ADDRESS_NONE)
+      count.leaf = intern_frame(writer, count.leaf, location);
+    else if (is_overflow(writer->profile, location))
+      count.flags |= BMON_COUNT_OVERFLOW;
+  }
+  Value cpu = metric_value(writer->cpu, id);
+  append_count(writer, count, cpu);
+  if (!writer->wall)
+    return;
+  Value wall = metric_value(writer->wall, id);
+  count.flags |= BMON_COUNT_WAITING;
+  append_count(writer, count, (Value){wall.weight - cpu.weight, wall.samples - cpu.samples});
+}
+
+static bool came_from_bmon(const Profile *profile) {
+  if (g_strcmp0(profile->format, "bmon") != 0 || profile_find_metric(profile, METRIC_CPU) == NO_ID)
+    return false;
+  for (Id id = 0; id < profile->threads->len; id++)
+    if (profile_thread(profile, id)->process == NO_ID)
+      return false;
+  for (Id id = 0; id < profile->samples->len; id++)
+    if (profile_sample(profile, id)->thread == NO_ID)
+      return false;
+  return true;
+}
+
+static bool check_profile(const Profile *profile, GError **error) {
+  if (profile->has_base)
+    return fail(error, "the bmon format cannot hold a difference; leave out --base, "
+                       "or use --export=pprof");
+  if (!came_from_bmon(profile))
+    return fail(error, "--export=bmon takes only bmon.out files as input; "
+                       "use --export=pprof for profiles of other formats");
+  if (profile->modules->len > UINT16_MAX)
+    return fail(error,
+                "the bmon format holds at most %d programs and libraries; "
+                "use --export=pprof",
+                UINT16_MAX);
+  return true;
+}
+
+bool write_bmon(const Profile *profile, FILE *out, GError **error) {
+  if (!check_profile(profile, error))
+    return false;
+  Id wall = profile_find_metric(profile, METRIC_WALL);
+  BmonHeader header = {.magic = BMON_MAGIC, .version = BMON_VERSION, .header_size = sizeof header};
+  g_auto(Writer) writer = {
+      .profile = profile,
+      .cpu = profile_metric(profile, profile_find_metric(profile, METRIC_CPU)),
+      .wall = wall == NO_ID ? NULL : profile_metric(profile, wall),
+      .bytes = g_string_new_len((const char *)&header, sizeof header),
+      .processes = g_new(BmonRef, profile->processes->len),
+      .threads = g_new(BmonRef, profile->threads->len),
+      .nodes = g_hash_table_new_full(hash_node, nodes_equal, g_free, NULL),
+  };
+  append_processes(&writer);
+  append_modules(&writer);
+  append_threads(&writer);
+  for (Id id = 0; id < profile->samples->len && writer.bytes->len <= BMON_SIZE_LIMIT; id++)
+    append_sample(&writer, id);
+  if (writer.bytes->len > BMON_SIZE_LIMIT)
+    return fail(error,
+                "the profile is past the bmon format's limit of %d GiB; "
+                "merge fewer files, or use --export=pprof",
+                (int)(BMON_SIZE_LIMIT >> 30));
+  header.used = writer.bytes->len;
+  memcpy(writer.bytes->str, &header, sizeof header);
+  fwrite(writer.bytes->str, 1, writer.bytes->len, out);
+  return true;
+}
