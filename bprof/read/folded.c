@@ -1,6 +1,7 @@
 #include "read/folded.h"
 
 #include "base/notes.h"
+#include "read/filling.h"
 #include "read/lines.h"
 
 #include <math.h>
@@ -86,11 +87,6 @@ static void read_line(FoldedReader *reader, char *text) {
                     (Value){.weight = weight, .samples = weight});
 }
 
-static void forget_sample_counts(Metric *metric) {
-  for (guint i = 0; i < metric->values->len; i++)
-    g_array_index(metric->values, Value, i).samples = 0;
-}
-
 bool read_folded(Input *input, Profile *profile, GError **error) {
   g_autoptr(Lines) lines = lines_new(input);
   g_autoptr(GHashTable) locations = g_hash_table_new(g_str_hash, g_str_equal);
@@ -110,7 +106,7 @@ bool read_folded(Input *input, Profile *profile, GError **error) {
   if (reader.weights_are_counts)
     profile_metric(profile, reader.metric)->period = 1;
   else
-    forget_sample_counts(profile_metric(profile, reader.metric));
+    metric_forget_sample_counts(profile_metric(profile, reader.metric));
   if (reader.stack_count > 1 && reader.two_number_count == reader.stack_count)
     note_warning("%s: every line ends in two numbers, and only the last is taken as the weight; to "
                  "compare two profiles, give the earlier one to --base",

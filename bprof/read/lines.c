@@ -3,8 +3,8 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "base/text.h"
-#include "model/profile.h"
 #include "read/bounds.h"
+#include "read/filling.h"
 
 #include <inttypes.h>
 
@@ -84,12 +84,7 @@ void lines_skip(Lines *lines) {
 }
 
 bool lines_check_depth(Lines *lines, size_t depth) {
-  if (depth <= MAX_STACK_DEPTH)
-    return true;
-  return fail(&lines->error,
-              "%s: the stack at line %" PRIu64 " is deeper than the limit of %d frames; record "
-              "fewer frames, or remove that stack",
-              input_name(lines->input), lines->number, MAX_STACK_DEPTH);
+  return check_stack_depth(lines->input, lines->number, depth, &lines->error);
 }
 
 bool lines_finish(Lines *lines, const char *expected, GError **error) {

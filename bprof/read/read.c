@@ -6,14 +6,17 @@
 #include "read/folded.h"
 #include "read/foreign.h"
 #include "read/lines.h"
+#include "read/pprof.h"
+#include "read/pprof_split.h"
 
 #include <sys/stat.h>
 
 enum { HEAD_SIZE = 1 << 16 };
 
-typedef enum { FORMAT_UNKNOWN, FORMAT_BMON, FORMAT_FOLDED } Format;
+typedef enum { FORMAT_UNKNOWN, FORMAT_BMON, FORMAT_PPROF, FORMAT_FOLDED } Format;
 
-static const char *const FORMAT_NAMES[] = {[FORMAT_BMON] = "bmon", [FORMAT_FOLDED] = "folded"};
+static const char *const FORMAT_NAMES[] = {
+    [FORMAT_BMON] = "bmon", [FORMAT_PPROF] = "pprof", [FORMAT_FOLDED] = "folded"};
 
 /* What the lines at the start of a text look like. */
 typedef struct {
@@ -94,6 +97,8 @@ static bool detect(Input *input, Format *format, GError **error) {
     *format = FORMAT_BMON;
   else if (foreign)
     return refuse_foreign(name, foreign, error);
+  else if (looks_like_pprof(bytes, size))
+    *format = FORMAT_PPROF;
   else if (!memchr(bytes, '\0', size) && !detect_text(input, format, error))
     return false;
   if (*format != FORMAT_UNKNOWN)
@@ -105,8 +110,14 @@ static bool detect(Input *input, Format *format, GError **error) {
 }
 
 static bool read_as(Format format, Input *input, Profile *profile, GError **error) {
-  return format == FORMAT_BMON ? read_bmon(input, profile, error)
-                               : read_folded(input, profile, error);
+  switch (format) {
+  case FORMAT_BMON:
+    return read_bmon(input, profile, error);
+  case FORMAT_PPROF:
+    return read_pprof(input, profile, error);
+  default:
+    return read_folded(input, profile, error);
+  }
 }
 
 Profile *read_profile(Input *input, const Module *program, GError **error) {

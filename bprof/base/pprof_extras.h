@@ -1,0 +1,35 @@
+/* How a pprof file carries what bprof knows and the format has no field for. Other tools ignore
+ * all of it. doc/formats.md describes the same conventions. */
+#ifndef BPROF_BASE_PPROF_EXTRAS_H
+#define BPROF_BASE_PPROF_EXTRAS_H
+
+#include <glib.h>
+
+#define LABEL_THREAD "thread"
+#define LABEL_TID "tid"
+#define LABEL_PID "pid"
+#define LABEL_BASE "pprof::base"
+#define LABEL_TRUNCATED "bprof::truncated"
+
+/* Sample types that accompany a metric. */
+#define COLUMN_SAMPLES "samples"
+#define COLUMN_SAMPLES_SUFFIX "_samples"
+#define COLUMN_FRACTION_SUFFIX "_fraction"
+#define COLUMN_CALLS "calls"
+#define UNIT_FRACTION "billionths"
+#define FRACTIONS_PER_UNIT 1e9
+
+/* A remark is a comment that pprof does not show: a kind, and then the words named here. */
+#define REMARK_METRIC "metric" /* name, period, unsampled weight */
+#define REMARK_MODULE "module" /* path, size, mtime, code hash: in place of a build id */
+#define REMARK_PART "part"     /* function name, file of some of its lines, its own file */
+#define REMARK_NO_STACKS "no-stacks"
+#define REMARK_ARCS "arcs" /* COLUMN_CALLS counts calls, on stacks of a callee and its caller */
+
+/* The comment for a kind and its words, which end with NULL. The caller frees it. */
+char *remark_format(const char *const *words);
+
+/* The kind and the words of a comment, or NULL if it is no remark. The caller frees them. */
+GStrv remark_parse(const char *comment);
+
+#endif
