@@ -1,0 +1,51 @@
+/* The part of a profile that its samples and calls reach, numbered for the page. What a filter
+ * dropped is not in it, and so is never served or exported. */
+#ifndef BPROF_WEB_CATALOG_H
+#define BPROF_WEB_CATALOG_H
+
+#include "model/profile.h"
+
+/* Gives some of a profile's ids the numbers 0, 1, 2... */
+typedef struct {
+  GArray *ids; /* by number */
+  Id *numbers; /* by id; NO_ID if it has none */
+} Numbering;
+
+/* A row of the lines view, by the rule in analyze/totals.h. */
+typedef struct {
+  Id file; /* or NO_ID */
+  uint32_t line;
+  Id function;      /* NO_ID where there is a line, which all its functions share */
+  const char *name; /* of nameless code; else NULL */
+} CatalogLine;
+
+/* One frame of one location, as numbers in the catalog. */
+typedef struct {
+  Id function, line, name;
+} Site;
+
+typedef struct {
+  const Profile *profile; /* borrowed */
+  Numbering files, functions, threads;
+  GPtrArray *lines;    /* CatalogLine, with the profile's ids */
+  GPtrArray *names;    /* interned */
+  GArray *sites;       /* Site */
+  Id *first_site;      /* by location, and one more for the end; the innermost frame first */
+  GPtrArray *stacks;   /* a Sample for each distinct stack */
+  Id *stack_of_sample; /* by sample */
+} Catalog;
+
+Catalog *catalog_new(const Profile *profile);
+void catalog_free(Catalog *catalog);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
+
+/* -1 for NO_ID, as the page has it. */
+static inline int32_t number_of(const Numbering *numbering, Id id) {
+  return id == NO_ID ? -1 : (int32_t)numbering->numbers[id];
+}
+
+static inline Id id_at(const Numbering *numbering, guint number) {
+  return g_array_index(numbering->ids, Id, number);
+}
+
+#endif

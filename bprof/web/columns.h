@@ -1,0 +1,10 @@
+/* The samples and stacks, as arrays that the page uses without parsing. */
+#ifndef BPROF_WEB_COLUMNS_H
+#define BPROF_WEB_COLUMNS_H
+
+#include "web/catalog.h"
+
+/* Little-endian doubles and then 32-bit integers, in the order that page/profile.js reads. */
+GBytes *catalog_columns(const Catalog *catalog);
+
+#endif

@@ -1,0 +1,122 @@
+#include "web/facts.h"
+
+#include "analyze/recording.h"
+#include "analyze/units.h"
+#include "base/text.h"
+#include "web/describe.h"
+
+enum { MAX_LISTED = 12 };
+
+G_GNUC_PRINTF(1, 2) static json_t *sentence(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  return printable_json(text);
+}
+
+static void add_fact(json_t *facts, const char *label, json_t *value) {
+  json_array_append_new(facts, json_pack("[so]", label, value));
+}
+
+static void add_time(json_t *facts, const char *label, double nanoseconds) {
+  g_autofree char *time = format_time(nanoseconds);
+  if (nanoseconds > 0)
+    add_fact(facts, label, json_string(time));
+}
+
+static void add_list(json_t *facts, const char *label, const GPtrArray *items) {
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (guint i = 0; i < MIN(items->len, MAX_LISTED); i++)
+    g_string_append_printf(list, "%s%s", i ? ", " : "", (const char *)items->pdata[i]);
+  if (items->len > MAX_LISTED)
+    g_string_append_printf(list, " and %u more", items->len - MAX_LISTED);
+  if (items->len)
+    add_fact(facts, label, printable_json(list->str));
+}
+
+static const Process *first_process(const Profile *profile) {
+  for (Id id = 0; id < profile->processes->len; id++)
+    if (profile_process(profile, id)->is_first)
+      return profile_process(profile, id);
+  return profile->processes->len ? profile_process(profile, 0) : NULL;
+}
+
+static void add_recording(json_t *facts, const Profile *profile) {
+  const Process *first = first_process(profile);
+  if (!first)
+    return;
+  Recording recording = recording_of(profile);
+  add_fact(facts, "Command", printable_json(first->command));
+  add_fact(
+      facts, "Processes",
+      sentence("%u in %u run%s", profile->processes->len, recording.runs, plural(recording.runs)));
+  add_fact(facts, "Sampling",
+           sentence("%.0f Hz asked and %.0f Hz achieved, on the %s clock", recording.asked_hz,
+                    recording.achieved_hz, recording.uses_perf_clock ? "perf" : "timer"));
+  add_time(facts, "CPU time", recording.cpu_ns);
+  add_time(facts, "Paused", recording.paused_ns);
+}
+
+static void add_start(json_t *facts, const Profile *profile) {
+  g_autoptr(GDateTime) start = g_date_time_new_from_unix_utc(profile->start_ns / 1000000000);
+  if (!profile->start_ns || !start)
+    return;
+  g_autofree char *text = g_date_time_format(start, "%F %T UTC");
+  add_fact(facts, "Started", json_string(text));
+}
+
+static void add_modules(json_t *facts, const Profile *profile, const char *label,
+                        ModuleState state) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  for (Id id = 0; id < profile->modules->len; id++)
+    if (profile_module(profile, id)->state == state)
+      g_ptr_array_add(names, (void *)module_name(profile_module(profile, id)));
+  add_list(facts, label, names);
+}
+
+static json_t *list_facts(const Profile *profile) {
+  json_t *facts = json_array();
+  add_recording(facts, profile);
+  add_time(facts, "Elapsed", (double)profile->duration_ns);
+  add_start(facts, profile);
+  add_list(facts, "Read from", profile->inputs);
+  add_fact(facts, "Format", printable_json(profile->format));
+  add_modules(facts, profile, "With lines", MODULE_HAS_LINES);
+  add_modules(facts, profile, "No debug data", MODULE_NO_LINES);
+  add_modules(facts, profile, "Not found", MODULE_MISSING);
+  add_modules(facts, profile, "Rebuilt since", MODULE_REBUILT);
+  return facts;
+}
+
+static json_t *list_losses(const Profile *profile) {
+  json_t *losses = json_array();
+  double overflow_ns = recording_of(profile).overflow_ns;
+  g_autofree char *overflow = format_time(overflow_ns);
+  if (overflow_ns > 0)
+    json_array_append_new(
+        losses, sentence("%s was sampled after the room for distinct stacks ran out.", overflow));
+  bool signal_was_lost = false;
+  for (Id id = 0; id < profile->processes->len; id++)
+    signal_was_lost |= profile_process(profile, id)->signal_was_lost;
+  if (signal_was_lost)
+    json_array_append_new(
+        losses, json_string("The program took over the sampling signal, so sampling stopped."));
+  return losses;
+}
+
+static json_t *title_of(const Profile *profile) {
+  const Process *first = first_process(profile);
+  if (first && first->program != NO_ID)
+    return printable_json(module_name(profile_module(profile, first->program)));
+  for (Id id = 0; id < profile->modules->len; id++)
+    if (profile_module(profile, id)->is_program)
+      return printable_json(module_name(profile_module(profile, id)));
+  g_autofree char *name = g_path_get_basename(profile_name(profile));
+  return printable_json(name);
+}
+
+json_t *describe_facts(const Profile *profile) {
+  return json_pack("{so so so}", "title", title_of(profile), "facts", list_facts(profile), "losses",
+                   list_losses(profile));
+}

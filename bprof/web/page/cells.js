@@ -1,0 +1,164 @@
+// The columns, cells and links that the views share.
+import { h } from "./dom.js";
+import { briefName, formatCost, formatCount, formatError, formatShare } from "./format.js";
+import { param, urlOf } from "./route.js";
+import { highlighted } from "./syntax.js";
+import { isSignificant } from "./tally.js";
+
+/** @typedef {import("./analysis.js").Analysis} Analysis */
+/** @typedef {import("./analysis.js").Measure} Measure */
+/** @typedef {import("./table.js").Column} Column */
+/** @typedef {import("./tally.js").Tally} Tally */
+/** @typedef {import("./tally.js").Tallies} Tallies */
+
+export const MEASURES = {
+  self: { title: "Self", hint: "In this very code" },
+  own: { title: "Own", hint: "In this code, and in what it calls outside your sources" },
+  inclusive: { title: "Inclusive", hint: "In this code, and in all that it calls" },
+};
+
+/**
+ * The class that gives a difference its colour.
+ * @param {Analysis} analysis
+ * @param {number} weight
+ */
+export function signClass({ profile }, weight) {
+  return !profile.hasBase || !weight ? "" : weight > 0 ? "more" : "less";
+}
+
+/**
+ * A share, marked where it is a difference beyond sampling error.
+ * @param {Analysis} analysis
+ * @param {Tally} cost
+ */
+export function shareLabel(analysis, cost) {
+  const isMarked = analysis.profile.hasBase && isSignificant(cost);
+  return h("span", isMarked ? "share significant" : "share", formatShare(analysis, cost.weight));
+}
+
+/** @param {Analysis} analysis @param {Tally} cost */
+export function costCell(analysis, cost) {
+  const cell = h("div", { class: `cost ${signClass(analysis, cost.weight)}`,
+    "data-weight": String(cost.weight) });
+  if (!cost.weight && !cost.baseWeight) return cell;
+  cell.title = `${cost.weight} ${analysis.metric.unit}`;
+  if (cost.samples) cell.title += ` in ${formatCount(cost.samples)} samples`;
+  cell.style.setProperty("--share", String(Math.min(Math.abs(cost.weight) / analysis.scale, 1)));
+  cell.append(h("span", "weight", formatCost(analysis, cost.weight)), shareLabel(analysis, cost));
+  return cell;
+}
+
+/** @param {Analysis} analysis @param {Tallies} costs @returns {Column} */
+export function costColumn(analysis, costs, title = "Cost") {
+  return { key: "cost", title, width: "144px", size: (id) => Math.abs(costs.weight(id)),
+    cell: (id) => costCell(analysis, costs.get(id)) };
+}
+
+/**
+ * @param {Analysis} analysis
+ * @param {import("./analysis.js").Costs} costs
+ * @param {Measure} measure
+ * @returns {Column}
+ */
+export function measureColumn(analysis, costs, measure) {
+  const { title, hint } = MEASURES[measure];
+  const isEstimate = analysis.counted && costs[measure] === analysis.functions.inclusive;
+  return { ...costColumn(analysis, costs[measure], isEstimate ? `${title} (estimate)` : title),
+    key: measure, hint };
+}
+
+/**
+ * No column where the profile does not count its samples.
+ * @param {Analysis} analysis
+ * @param {Tallies} costs
+ * @returns {Column[]}
+ */
+export function errorColumns(analysis, costs) {
+  if (!analysis.total.samples) return [];
+  return [{ key: "error", width: "104px", size: (id) => costs.get(id).samples,
+    title: analysis.profile.hasBase ? "95% error" : "95% interval",
+    hint: "How far sampling alone may have moved the figure on the left",
+    cell: (id) => h("div", "number quiet", formatError(analysis, costs.get(id))) }];
+}
+
+/** @param {(id: number) => number} calls @returns {Column} */
+export function callsColumn(calls) {
+  return { key: "calls", title: "Calls", width: "100px", size: calls,
+    cell: (id) => h("div", "number", calls(id) ? formatCount(calls(id)) : "") };
+}
+
+/**
+ * Text that is cut to fit shows whole under the pointer.
+ * @param {string} key
+ * @param {string} title
+ * @param {(id: number) => string} text
+ * @returns {Column}
+ */
+export function textColumn(key, title, text, share = 1, kind = "") {
+  return { key, title, text, width: `minmax(0, ${share}fr)`,
+    cell: (id) => h("div", { class: kind, title: text(id) }, h("bdi", "", text(id))) };
+}
+
+/**
+ * Function names, whose template arguments are left to the tooltip if they are long.
+ * @param {(id: number) => string} name
+ * @returns {Column}
+ */
+export function nameColumn(name, share = 3, title = "Function") {
+  return { ...textColumn("function", title, name, share),
+    cell: (id) => h("div", { title: name(id) }, briefName(name(id))) };
+}
+
+/** @param {Analysis} analysis */
+export function functionColumn({ profile }, share = 3, title = "Function") {
+  return nameColumn((id) => profile.functions[id].name, share, title);
+}
+
+/**
+ * Such as "src/sum.c:5".
+ * @param {Analysis} analysis
+ * @param {{file: number, line: number}} place
+ */
+export function placeName({ profile }, { file, line }) {
+  return file < 0 ? "" : profile.files[file].name + (line ? `:${line}` : "");
+}
+
+/** @param {Analysis} analysis @param {number} id */
+export function linePlace(analysis, id) {
+  const { lines, functions } = analysis.profile;
+  return placeName(analysis, lines[id]) || functions[analysis.lineFunction[id]].module;
+}
+
+/** @param {Analysis} analysis @returns {Column} */
+export function codeColumn({ profile: { lines, files } }) {
+  return { key: "source", title: "Source", width: "minmax(0, 4fr)", text: (id) => lines[id].text,
+    cell: (id) => h("div", { title: lines[id].text },
+      lines[id].text ? highlighted(lines[id].text, files[lines[id].file].path) : null) };
+}
+
+/** @param {number[]} run */
+export function runUrl(run) {
+  return urlOf("sequence", { run: run.join("."), recursion: param("recursion") });
+}
+
+/**
+ * A line in its file or, for code with no file, its function's callers and callees.
+ * @param {Analysis} analysis
+ * @param {number} id
+ */
+export function lineUrl({ profile, lineFunction }, id) {
+  const { file, line } = profile.lines[id];
+  return file < 0 ? runUrl([lineFunction[id]]) : urlOf("source", { file, line });
+}
+
+/**
+ * A function's heaviest line.
+ * @param {Analysis} analysis
+ * @param {number} id
+ */
+export function functionUrl(analysis, id) {
+  const heaviest = analysis.functionLine[id], { file, line } = analysis.profile.functions[id];
+  if (heaviest >= 0 && analysis.profile.lines[heaviest].file >= 0)
+    return lineUrl(analysis, heaviest);
+  return file < 0 ? runUrl([id]) : urlOf("source", { file, line });
+}

@@ -1,0 +1,97 @@
+// Numbers and names as people read them. Weights are written as in ../../analyze/units.c.
+import { differenceError, shareInterval } from "./tally.js";
+
+/** @typedef {import("./analysis.js").Analysis} Analysis */
+
+/** @type {Map<string, [size: number, name: string][]>} */
+const UNITS = new Map([
+  ["nanoseconds", [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]]],
+  ["bytes", [[2 ** 40, "TiB"], [2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]]],
+]);
+const WHOLE_NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const SIX_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
+const FOUR_DIGITS =
+  new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
+const LONGEST_BRIEF_NAME = 300;
+
+/** @param {number} count */
+export function formatCount(count) {
+  return WHOLE_NUMBER.format(count);
+}
+
+/** @param {import("./profile.js").Metric} metric @param {number} weight */
+export function formatWeight({ unit }, weight) {
+  const units = UNITS.get(unit), amount = Math.abs(weight);
+  if (!weight) return "0";
+  if (!units) return (amount < 1e6 ? SIX_DIGITS : FOUR_DIGITS).format(weight);
+  const [size, name] = units.find(([least]) => amount >= least) || units[units.length - 1];
+  const decimals = size === 1 || amount / size >= 100 ? 0 : amount / size >= 10 ? 1 : 2;
+  return `${(weight / size).toFixed(decimals)} ${name}`;
+}
+
+/** @param {Analysis} analysis @param {number} weight */
+function plusSign({ profile }, weight) {
+  return profile.hasBase && weight > 0 ? "+" : "";
+}
+
+/**
+ * A weight, with its sign if it is a difference.
+ * @param {Analysis} analysis
+ * @param {number} weight
+ */
+export function formatCost(analysis, weight) {
+  return plusSign(analysis, weight) + formatWeight(analysis.metric, weight);
+}
+
+/** @param {Analysis} analysis @param {number} weight */
+export function formatShare(analysis, weight) {
+  return `${plusSign(analysis, weight)}${(100 * weight / analysis.scale || 0).toFixed(1)}%`;
+}
+
+/**
+ * The interval of a share, or the error of a difference; "" where there is none.
+ * @param {Analysis} analysis
+ * @param {import("./tally.js").Tally} cost
+ */
+export function formatError({ profile, scale, total, metric }, cost) {
+  if (profile.hasBase)
+    return differenceError(cost) ? `± ${formatWeight(metric, differenceError(cost))}` : "";
+  if (!(cost.weight > 0 && total.samples > 0)) return "";
+  const ends = shareInterval(Math.min(cost.weight / scale, 1), total.samples);
+  return `${ends.map((end) => (100 * end).toFixed(1)).join("–")}%`;
+}
+
+/**
+ * Leaves out what is inside the brackets of a long name, so that its last part shows.
+ * @param {string} name
+ */
+export function briefName(name) {
+  if (name.length <= 48) return name;
+  let brief = "", depth = 0;
+  // Operators and the anonymous namespace have brackets that enclose no arguments.
+  for (const [token] of name.matchAll(/operator(?:\(\)|[<>=-]+)|\(anonymous namespace\)|->|^<|./gs))
+    if (token === "(" || token === "<" && brief) brief += depth++ ? "" : `${token}…`;
+    else if ((token === ")" || token === ">") && depth) brief += --depth ? "" : token;
+    else if (!depth) brief += token;
+  brief = depth ? name : brief.replace(/\(…\)/g, name.endsWith("()") ? "()" : "(…)");
+  return brief.length > LONGEST_BRIEF_NAME ? `${brief.slice(0, LONGEST_BRIEF_NAME)}…` : brief;
+}
+
+/**
+ * The last part of each path, with as many directories as tell it from the others.
+ * @param {string[]} paths
+ */
+export function briefPaths(paths) {
+  const names = [...paths];
+  let open = paths.map((path, id) => ({ id, parts: path.split("/") }));
+  for (let length = 1; open.length; length++) {
+    /** @type {Map<string, number>} */
+    const uses = new Map();
+    for (const { id, parts } of open) {
+      names[id] = parts.slice(-length).join("/");
+      uses.set(names[id], (uses.get(names[id]) || 0) + 1);
+    }
+    open = open.filter(({ id, parts }) => uses.get(names[id]) !== 1 && length < parts.length);
+  }
+  return names;
+}

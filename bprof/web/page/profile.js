@@ -1,0 +1,95 @@
+// The profile as bprof hands it over: see ../catalog.h, ../describe.c and ../columns.c.
+import { briefPaths } from "./format.js";
+import { loadBytes, loadJson } from "./resources.js";
+
+/**
+ * Ids are indexes into the profile's tables, and -1 is none.
+ *
+ * @typedef {{name: string, unit: string, unsampled: number}} Metric
+ * @typedef {{path: string, name: string, state: "yours" | "foreign" | "missing"}} SourceFile
+ * @typedef {{name: string, module: string, file: number, line: number}} Routine A function.
+ * @typedef {{file: number, line: number, text: string, name?: string}} Line
+ *   Only nameless code has a `name`: its module and offset.
+ *
+ * @typedef {object} Counted What bprof worked out from counted calls, in place of stacks.
+ * @property {number[]} calls by function
+ * @property {number[][]} inclusive by function, the numbers of a Tally
+ * @property {{caller: number, callee: number, calls: number, cost: number[]}[]} edges
+ *
+ * @typedef {object} Description
+ * @property {string} title
+ * @property {[label: string, value: string][]} facts
+ * @property {string[]} losses
+ * @property {boolean} hasStacks
+ * @property {boolean} hasBase
+ * @property {number} metric the one to show first
+ * @property {Metric[]} metrics
+ * @property {string[]} threads
+ * @property {SourceFile[]} files
+ * @property {Routine[]} functions
+ * @property {Line[]} lines
+ * @property {string[]} names of frames in whole stacks
+ * @property {Counted[] | null} counted by metric
+ * @property {{samples: number, stacks: number, sites: number}} counts
+ *
+ * @typedef {Description & ReturnType<typeof readColumns>} Profile
+ */
+
+export const SAMPLE_IS_TRUNCATED = 1;
+export const SAMPLE_IS_BASE = 2;
+
+/** @param {Description} description @param {ArrayBuffer} bytes */
+function readColumns({ metrics, counts }, bytes) {
+  const valuesSize = 2 * counts.samples * Float64Array.BYTES_PER_ELEMENT;
+  const integers = new Int32Array(bytes, metrics.length * valuesSize);
+  let taken = 0;
+  /** @param {number} count */
+  const take = (count) => integers.subarray(taken, taken += count);
+  return {
+    /** By metric, each sample's weight and then how many times it was taken. */
+    values: metrics.map((_, i) => new Float64Array(bytes, i * valuesSize, 2 * counts.samples)),
+    sampleStack: take(counts.samples),
+    sampleThread: take(counts.samples),
+    sampleFlags: take(counts.samples),
+    siteFunction: take(counts.sites),
+    siteLine: take(counts.sites),
+    siteName: take(counts.sites),
+    /** Stack s is frames[stackStart[s]] up to frames[stackStart[s + 1]]. */
+    stackStart: take(counts.stacks + 1),
+    /** Sites, the outermost first. */
+    frames: integers.subarray(taken),
+  };
+}
+
+/** @returns {Promise<Profile>} */
+export async function loadProfile() {
+  const [json, bytes] = await Promise.all([loadJson("profile.json"), loadBytes("stacks.bin")]);
+  const description = /** @type {Description} */ (json);
+  const names = briefPaths(description.files.map(({ path }) => path));
+  description.files.forEach((file, id) => Object.assign(file, { name: names[id] }));
+  return { ...description, ...readColumns(description, bytes) };
+}
+
+/**
+ * @typedef {{lines: string[], code: string}} SourceText `code` has a "1" for each line with code.
+ * @typedef {SourceText | {error: string}} Source
+ */
+
+/** @type {Map<number, Source>} */
+const loadedSources = new Map();
+
+/**
+ * The text of one of the user's files.
+ * @param {number} file
+ * @returns {Promise<Source>}
+ */
+export async function loadSource(file) {
+  const known = loadedSources.get(file);
+  if (known) return known;
+  const json = /** @type {{text: string, code: string} | {error: string}} */ (
+    await loadJson(`source/${file}`));
+  const source = "error" in json ? json
+    : { lines: json.text.split("\n").slice(0, -1), code: json.code };
+  loadedSources.set(file, source);
+  return source;
+}

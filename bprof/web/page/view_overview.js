@@ -1,0 +1,93 @@
+// The first page: the totals, what was lost, and where to start.
+import { signClass } from "./cells.js";
+import { partOf } from "./controls.js";
+import { h, heading } from "./dom.js";
+import { formatCost, formatCount, formatError, formatShare, formatWeight } from "./format.js";
+import { urlOf } from "./route.js";
+import { isSignificant } from "./tally.js";
+import { functionsTable, linesTable } from "./view_tables.js";
+
+/** @typedef {import("./analysis.js").Analysis} Analysis */
+
+const OVERVIEW_ROWS = 8;
+
+/** @param {string} label @param {string} value @param {string} remark */
+function figure(label, value, remark, kind = "") {
+  return h("div", { class: `card figure ${kind}`, "data-figure": label },
+    h("span", "quiet", label), h("strong", "", value), h("span", "quiet", remark));
+}
+
+/** @param {Analysis} analysis */
+function totalFigure(analysis) {
+  const { total, metric, profile } = analysis;
+  if (!profile.hasBase) return figure("Total", formatWeight(metric, total.weight), metric.name);
+  const before = total.baseWeight, after = before + total.weight;
+  const verdict = isSignificant(total) === false ? `, within ${formatError(analysis, total)}` : "";
+  return figure("Change", formatCost(analysis, total.weight),
+    `${formatWeight(metric, before)} → ${formatWeight(metric, after)}${verdict}`,
+    signClass(analysis, total.weight));
+}
+
+/** @param {Analysis} analysis */
+function figures(analysis) {
+  const { total, metric, profile, truncated, thread } = analysis;
+  const isLossy = metric.unsampled > 0 || truncated.samples > 0 || profile.losses.length > 0;
+  return h("div", "figures", totalFigure(analysis),
+    total.samples ? figure("Samples", formatCount(total.samples),
+      profile.hasBase ? `${formatCount(total.baseSamples)} in the base` : "taken")
+      : figure("Samples", "–", "not counted"),
+    figure("Distinct stacks", formatCount(analysis.live.length),
+      profile.hasStacks ? "by address" : "innermost frames only"),
+    analysis.threadCount ? figure("Threads", formatCount(analysis.threadCount),
+      thread < 0 ? "with samples" : profile.threads[thread])
+      : figure("Threads", "–", "not recorded"),
+    figure("Losses", metric.unsampled ? formatWeight(metric, metric.unsampled)
+      : isLossy ? "Some" : "None",
+    `${metric.unsampled ? "unsampled; " : ""}${formatCount(truncated.samples)} truncated`));
+}
+
+/**
+ * What a reader must know to trust the figures.
+ * @param {Analysis} analysis
+ */
+function cautions(analysis) {
+  const { profile, outside, truncated, counted } = analysis;
+  const texts = [...profile.losses];
+  if (profile.hasBase)
+    texts.push("Figures are differences from the base, as shares of its total: red is more, and " +
+      "blue is less. Bold ones with a * are beyond sampling error.");
+  if (!analysis.hasOwn)
+    texts.push("No sample has a frame in your sources, so lines are ranked by self cost. Build " +
+      "with -g, and run bprof in the source directory or name it with -d.");
+  else if (!profile.hasBase && outside.weight >= analysis.scale / 100)
+    texts.push(`${formatShare(analysis, outside.weight)} has no frame in your sources, and so is ` +
+      "no line's own.");
+  if (truncated.samples)
+    texts.push(`${formatCount(truncated.samples)} samples lack their outer frames, so the ` +
+      "inclusive cost of those is too low.");
+  if (counted)
+    texts.push("This profile has counted calls and no stacks. Inclusive cost is an estimate that " +
+      "takes all calls of a function to cost the same.");
+  return texts.length ? h("ul", "cautions", ...texts.map((text) => h("li", "", text))) : null;
+}
+
+/** @param {import("./profile.js").Profile} profile */
+export function factsCard({ facts }) {
+  return h("section", "card", heading("About this profile"), h("dl", "facts",
+    ...facts.flatMap(([label, value]) => [h("dt", "", label), h("dd", "", value)])));
+}
+
+/** @param {Analysis} analysis */
+export function overviewView(analysis) {
+  const brevity = { limit: OVERVIEW_ROWS, sort: analysis.lead };
+  const lines = linesTable(analysis, { ...brevity, prefix: "line" });
+  const functions = functionsTable(analysis, { ...brevity, prefix: "function" });
+  const rank = analysis.profile.hasBase ? "Most changed" : "Hottest";
+  return partOf(h("div", "overview", figures(analysis), cautions(analysis),
+    h("section", "card",
+      heading(`${rank} lines`, h("a", { href: urlOf("lines") }, "All lines")), lines.element),
+    h("section", "card",
+      heading(`${rank} functions`, h("a", { href: urlOf("functions") }, "All functions")),
+      functions.element),
+    factsCard(analysis.profile)), lines, functions);
+}

@@ -1,0 +1,78 @@
+// The ranked lines and functions.
+import { callsColumn, codeColumn, errorColumns, functionColumn, functionUrl, linePlace, lineUrl,
+  measureColumn, nameColumn, placeName, textColumn } from "./cells.js";
+import { partOf, switcher } from "./controls.js";
+import { h, heading } from "./dom.js";
+import { Table } from "./table.js";
+
+/** @typedef {import("./analysis.js").Analysis} Analysis */
+/** @typedef {{prefix?: string, limit?: number, sort?: string}} Brevity */
+
+/** @param {Analysis} analysis @param {Brevity} brevity */
+export function linesTable(analysis, brevity = {}) {
+  const { lines, lead } = analysis;
+  return new Table({
+    name: "Lines",
+    ids: lines.inclusive.liveIds(),
+    sort: lead,
+    link: (id) => lineUrl(analysis, id),
+    columns: [
+      measureColumn(analysis, lines, lead),
+      ...errorColumns(analysis, lines[lead]),
+      ...lead === "own" && !brevity.limit ? [measureColumn(analysis, lines, "self")] : [],
+      measureColumn(analysis, lines, "inclusive"),
+      textColumn("line", "Line", (id) => linePlace(analysis, id), 2, "place"),
+      nameColumn((id) => analysis.lineName(id), 2.5),
+      ...analysis.hasOwn ? [codeColumn(analysis)] : [],
+    ],
+    ...brevity,
+  });
+}
+
+/** @param {Analysis} analysis @param {Brevity} brevity */
+export function functionsTable(analysis, brevity = {}) {
+  const { functions, counted, profile } = analysis;
+  return new Table({
+    name: "Functions",
+    ids: analysis.liveFunctions(),
+    sort: "inclusive",
+    link: (id) => functionUrl(analysis, id),
+    columns: [
+      ...analysis.hasOwn ? [measureColumn(analysis, functions, "own")] : [],
+      measureColumn(analysis, functions, "self"),
+      measureColumn(analysis, functions, "inclusive"),
+      ...counted ? [callsColumn((id) => counted.calls[id])] : [],
+      functionColumn(analysis, 5),
+      textColumn("place", "Defined in",
+        (id) => placeName(analysis, profile.functions[id]) || profile.functions[id].module, 2,
+        "place"),
+    ],
+    ...brevity,
+  });
+}
+
+/**
+ * A table under a heading with its filter.
+ * @param {Table} table
+ * @param {import("./controls.js").Part[]} tools
+ */
+export function tableCard(table, ...tools) {
+  return partOf(h("section", "card",
+    heading(table.options.name, table.count, ...tools.map(({ element }) => element),
+      table.filter.element),
+    table.element), table, ...tools);
+}
+
+/** @param {Analysis} analysis */
+export function linesView(analysis) {
+  return tableCard(linesTable(analysis));
+}
+
+/** @param {Analysis} analysis */
+export function functionsView(analysis) {
+  const table = functionsTable(analysis);
+  /** @type {[string, string][]} */
+  const orders = [["inclusive", "Overall"], ["self", "Self"]];
+  if (analysis.hasOwn) orders.push(["own", "Own"]);
+  return tableCard(table, switcher("sort", orders, () => table.order(), ["row"]));
+}
