@@ -16,12 +16,16 @@ typedef struct {
 } SymbolOptions;
 
 /* Gives frames to each location whose module is at hand, makes its address ADDRESS_ELF, and sets
- * each module's state. Frames from a reader stay where they have lines, or where the binary knows
- * no better. A required module that is missing or rebuilt is an error; any other trouble that
- * costs the user lines or names is one warning for each module. Names are left mangled. */
+ * each module's state. Frames from a reader stay where they have lines (but for perf's, which are
+ * inexact), or where the binary knows no better. A required module that is missing or rebuilt is an
+ * error; any other trouble that costs the user lines or names is one warning for each module. Names
+ * are left mangled. */
 bool symbolize(Profile *profile, const SymbolOptions *options, GError **error);
 
 /* Gives C++, Rust and Fortran functions of any profile their readable names. */
 void demangle_functions(Profile *profile);
+
+/* The other way, for --no-demangle: each function that has a linkage name goes by it. */
+void use_linkage_names(Profile *profile);
 
 #endif

@@ -1,0 +1,114 @@
+#include "symbol/addresses.h"
+
+/* Modules load at multiples of this, so a run-time address keeps its lower bits. */
+enum { PAGE_SIZE = 4096 };
+
+static const char *physical_name(const Profile *profile, const Location *location) {
+  if (location->frame_count == 0)
+    return NULL;
+  const Function *function =
+      profile_function(profile, location->frames[location->frame_count - 1].function);
+  return function->is_unnamed || *function->name == '[' ? NULL : function->name;
+}
+
+/* perf prints file offsets or run-time addresses. The latter are ELF addresses without PIE. */
+static bool read_plainly(const ElfFile *file, const Location *location, uint64_t *address) {
+  if (location->address_kind != ADDRESS_ELF &&
+      elf_file_code_address(file, location->address, address))
+    return true;
+  *address = location->address;
+  return location->address_kind != ADDRESS_FILE_OFFSET && elf_file_holds_code(file, *address);
+}
+
+static bool may_be_relocated(const ElfFile *file, const Location *location) {
+  return location->address_kind == ADDRESS_PERF && file->header.e_type == ET_DYN &&
+         location->address >= file->size;
+}
+
+/* Old versions of perf print nonsense for an offset. */
+static bool has_symbol_offset(const ElfFile *file, const Location *location) {
+  return location->address_kind == ADDRESS_PERF && location->symbol_offset >= 0 &&
+         (uint64_t)location->symbol_offset < file->size;
+}
+
+static bool lies_in(const ElfFile *file, const Location *location, const Symbol *symbol,
+                    uint64_t address) {
+  if (has_symbol_offset(file, location) && address != symbol->start + location->symbol_offset)
+    return false;
+  return address >= symbol->start && address < symbol->end;
+}
+
+static bool fits_plainly(const ElfFile *file, const Location *location, const GPtrArray *bearers,
+                         uint64_t *address) {
+  if (!read_plainly(file, location, address))
+    return false;
+  for (guint i = 0; i < bearers->len; i++) {
+    if (lies_in(file, location, bearers->pdata[i], *address))
+      return true;
+    /* A large file's offsets and addresses overlap. */
+    if (location->address_kind == ADDRESS_PERF &&
+        lies_in(file, location, bearers->pdata[i], location->address)) {
+      *address = location->address;
+      return true;
+    }
+  }
+  return false;
+}
+
+/* With the load address unknown, the place within a page is all that is left to go by. */
+static Fit fit_relocated(const ElfFile *file, const Location *location, const GPtrArray *bearers,
+                         uint64_t *address) {
+  bool has_offset = has_symbol_offset(file, location);
+  Fit fit = FIT_CONTRADICTED;
+  for (guint i = 0; i < bearers->len; i++) {
+    const Symbol *symbol = bearers->pdata[i];
+    uint64_t guess = symbol->start + (has_offset ? (uint64_t)location->symbol_offset
+                                                 : (location->address - symbol->start) % PAGE_SIZE);
+    if ((location->address - guess) % PAGE_SIZE != 0 || !lies_in(file, location, symbol, guess))
+      continue;
+    if ((fit == FIT_CONFIRMED && guess != *address) ||
+        (!has_offset && guess + PAGE_SIZE < symbol->end))
+      return FIT_NONE;
+    fit = FIT_CONFIRMED;
+    *address = guess;
+  }
+  return fit;
+}
+
+/* perf guesses at the extent of symbols with no size, and at the order of stubs. */
+static bool are_exact(const GPtrArray *bearers) {
+  for (guint i = 0; i < bearers->len; i++) {
+    const Symbol *symbol = bearers->pdata[i];
+    if (!symbol->is_sized || g_str_has_suffix(symbol->name, "@plt"))
+      return false;
+  }
+  return true;
+}
+
+static Fit fit_named(Binary *binary, const Location *location, const char *name,
+                     uint64_t *address) {
+  const ElfFile *file = binary_file(binary);
+  const GPtrArray *bearers = symbols_named(binary_symbols(binary), name);
+  if (!bearers)
+    return symbols_are_complete(binary_symbols(binary)) ? FIT_STRANGER : FIT_NONE;
+  if (fits_plainly(file, location, bearers, address))
+    return FIT_CONFIRMED;
+  Fit fit = may_be_relocated(file, location) ? fit_relocated(file, location, bearers, address)
+                                             : FIT_CONTRADICTED;
+  return fit == FIT_CONTRADICTED && !are_exact(bearers) ? FIT_NONE : fit;
+}
+
+Fit fit_address(Binary *binary, const Profile *profile, const Location *location,
+                uint64_t *address) {
+  if (location->address_kind == ADDRESS_NONE)
+    return FIT_NONE;
+  const ElfFile *file = binary_file(binary);
+  bool is_identified = module_is_identified(profile_module(profile, location->module));
+  const char *name = physical_name(profile, location);
+  if (name && (!is_identified || location->address_kind == ADDRESS_PERF))
+    return fit_named(binary, location, name, address);
+  if (read_plainly(file, location, address) || location->address_kind == ADDRESS_ELF)
+    return FIT_UNCHECKED;
+  /* A stray caller from a bad unwind is no evidence; the judge counts how many there are. */
+  return location->address_kind == ADDRESS_FILE_OFFSET ? FIT_STRANGER : FIT_NONE;
+}

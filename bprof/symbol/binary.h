@@ -1,0 +1,32 @@
+/* The files behind one module of a profile, opened only as far as they are needed. */
+#ifndef BPROF_SYMBOL_BINARY_H
+#define BPROF_SYMBOL_BINARY_H
+
+#include "symbol/source_files.h"
+#include "symbol/symbols.h"
+
+typedef struct Binary Binary;
+
+/* Opens the build that was profiled. Without it, returns NULL and sets the module's state to say
+ * why; for MODULE_MISSING it sets `error` too. `needs_offsets` rules out a mere debug file, whose
+ * layout differs. */
+Binary *binary_open(Profile *profile, Module *module, const SymbolOptions *options,
+                    bool needs_offsets, GError **error);
+void binary_free(Binary *binary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
+
+const ElfFile *binary_file(const Binary *binary);
+Symbols *binary_symbols(Binary *binary);
+
+/* Fills `frames` with the Frames of an address, the innermost first; none for nameless code. */
+void binary_frames(Binary *binary, uint64_t address, GArray *frames);
+
+/* Enters each source file that the options want, with its code_lines. False if it had none. */
+bool binary_mark_code_lines(Binary *binary);
+
+bool binary_has_debug_data(Binary *binary);
+
+/* What has cost lines or names so far, other than a plain lack of -g; or NULL. */
+const GError *binary_trouble(Binary *binary);
+
+#endif

@@ -1,0 +1,49 @@
+/* An open executable, shared library or debug file, of any architecture. */
+#ifndef BPROF_SYMBOL_ELF_FILE_H
+#define BPROF_SYMBOL_ELF_FILE_H
+
+#include "model/module.h"
+#include "symbol/cursor.h"
+#include "symbol/range_map.h"
+
+#include <gelf.h>
+
+typedef struct {
+  char *path;
+  int descriptor;
+  Elf *elf;
+  GElf_Ehdr header;
+  uint64_t size;
+  int64_t mtime_ns;
+  const char *build_id; /* interned hex, or NULL */
+  RangeMap *code;       /* the addresses of executable sections */
+} ElfFile;
+
+/* Opens nothing but a regular file, so no path can make it wait. */
+ElfFile *elf_file_open(const char *path, GError **error);
+void elf_file_free(ElfFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
+
+/* The file's path and identity, with strings interned. */
+Module elf_file_describe(const ElfFile *file);
+
+/* Converts an offset into the file that lies in an executable segment. */
+bool elf_file_code_address(const ElfFile *file, uint64_t offset, uint64_t *address);
+
+static inline bool elf_file_holds_code(const ElfFile *file, uint64_t address) {
+  return range_map_find(file->code, address, NULL);
+}
+
+/* A section that has contents, or NULL. ".debug_x" finds ".zdebug_x" too. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name);
+
+/* Never NULL. */
+const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
+
+/* Empty for a NULL section. */
+DwarfCursor elf_section_bytes(Elf *elf, Elf_Scn *section);
+
+/* Interned lower-case hex. */
+const char *intern_hex(const void *bytes, size_t size);
+
+#endif

@@ -1,0 +1,138 @@
+#include "symbol/functions.h"
+
+#include "symbol/demangle.h"
+#include "symbol/qualified_names.h"
+
+struct Functions {
+  const SourceFiles *files;
+  LineTables *tables;
+  QualifiedNames *names;
+  GHashTable *known;       /* the address of an abstract origin, or a Symbol, to its Id */
+  GHashTable *typed_units; /* Dwarf_CU to whether it describes types */
+};
+
+Functions *functions_new(const SourceFiles *files, LineTables *tables) {
+  Functions *functions = g_new(Functions, 1);
+  *functions = (Functions){files, tables, qualified_names_new(), g_hash_table_new(NULL, NULL),
+                           g_hash_table_new(NULL, NULL)};
+  return functions;
+}
+
+void functions_free(Functions *functions) {
+  qualified_names_free(functions->names);
+  g_hash_table_unref(functions->known);
+  g_hash_table_unref(functions->typed_units);
+  g_free(functions);
+}
+
+static bool find_known(GHashTable *table, const void *key, uint32_t *value) {
+  void *found;
+  if (!g_hash_table_lookup_extended(table, key, NULL, &found))
+    return false;
+  *value = GPOINTER_TO_UINT(found);
+  return true;
+}
+
+static uint32_t remember(GHashTable *table, const void *key, uint32_t value) {
+  g_hash_table_insert(table, (void *)key, GUINT_TO_POINTER(value));
+  return value;
+}
+
+static bool lists_types(Dwarf_Die *unit) {
+  Dwarf_Die child;
+  FOR_EACH_CHILD(child, unit) {
+    if (dwarf_tag(&child) == DW_TAG_base_type || dwarf_tag(&child) == DW_TAG_imported_unit)
+      return true;
+  }
+  return dwarf_tag(unit) == DW_TAG_partial_unit;
+}
+
+/* -g1 and -gline-tables-only leave out the scopes and parameters that a name is built from. */
+static bool is_fully_described(Functions *functions, Dwarf_Die *die) {
+  uint32_t has_types;
+  Dwarf_Die unit;
+  if (find_known(functions->typed_units, die->cu, &has_types))
+    return has_types;
+  return remember(functions->typed_units, die->cu,
+                  dwarf_diecu(die, &unit, NULL, NULL) && lists_types(&unit));
+}
+
+static bool is_c(int language) {
+  return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
+         language == DW_LANG_C11;
+}
+
+/* Rust's older linkage names call every closure of a function {{closure}}. */
+static bool is_rust_closure(const char *name) {
+  return name && *name == '{';
+}
+
+/* NULL where the symbol knows better. An assembler gives each alias an entry of its own. */
+static const char *choose_name(Functions *functions, Dwarf_Die *origin, const Symbol *symbol) {
+  const char *name = dwarf_diename(origin), *linkage_name = die_linkage_name(origin);
+  int language = die_language(origin);
+  if (linkage_name && is_mangled(linkage_name) && !is_rust_closure(name))
+    return linkage_name;
+  if (!name)
+    return linkage_name;
+  if (is_c(language))
+    return name;
+  if (language == DW_LANG_Mips_Assembler || !is_fully_described(functions, origin))
+    return symbol && (is_mangled(symbol->name) || language == DW_LANG_Mips_Assembler) ? NULL : name;
+  return qualified_name(functions->names, origin);
+}
+
+static void place_at_opening_row(LineTable *table, uint64_t address, Function *function) {
+  const LineRow *row = line_table_opening_row(table, address);
+  function->file = row ? line_table_file(table, row->file) : NO_ID;
+  function->line = row ? row->line : 0;
+}
+
+/* The file's number counts in the unit that holds the attribute, which LTO and dwz set apart. */
+static void place_function(Functions *functions, Scope *scope, Function *function) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word index;
+  Dwarf_Addr base, start, end;
+  if (dwarf_formudata(dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &attribute), &index) ==
+      0) {
+    function->file = line_table_file(line_table_of(functions->tables, attribute.cu), index);
+    function->line = die_number(&scope->die, DW_AT_decl_line);
+  } else if (dwarf_ranges(&scope->die, 0, &base, &start, &end) > 0) {
+    place_at_opening_row(line_table_of(functions->tables, scope->die.cu), start, function);
+  }
+}
+
+static Id add_function(Functions *functions, Scope *scope, Dwarf_Die *origin,
+                       const Symbol *symbol) {
+  Function function = {.name = choose_name(functions, origin, symbol), .file = NO_ID};
+  place_function(functions, scope, &function);
+  if (!function.name)
+    return source_files_add_symbol(functions->files, symbol ? symbol->name : "[unknown]",
+                                   function.file, function.line);
+  if (!is_c(die_language(origin)))
+    function.linkage_name = die_linkage_name(origin);
+  return source_files_add_function(functions->files, function);
+}
+
+Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol) {
+  Dwarf_Die origin = die_origin(scope->die);
+  Id id;
+  if (!find_known(functions->known, origin.addr, &id))
+    id = remember(functions->known, origin.addr, add_function(functions, scope, &origin, symbol));
+  Function *function = profile_function(functions->files->profile, id);
+  if (!function->linkage_name && symbol && is_mangled(symbol->name)) {
+    g_autofree char *linkage_name = symbol_function_name(symbol->name);
+    function->linkage_name = g_intern_string(linkage_name);
+  }
+  return id;
+}
+
+Id function_of_symbol(Functions *functions, LineTable *table, const Symbol *symbol) {
+  Id id;
+  if (find_known(functions->known, symbol, &id))
+    return id;
+  Function place;
+  place_at_opening_row(table, symbol->start, &place);
+  return remember(functions->known, symbol,
+                  source_files_add_symbol(functions->files, symbol->name, place.file, place.line));
+}

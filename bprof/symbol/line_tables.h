@@ -1,0 +1,44 @@
+/* A module's line tables, decoded on demand, with their files entered in a profile. */
+#ifndef BPROF_SYMBOL_LINE_TABLES_H
+#define BPROF_SYMBOL_LINE_TABLES_H
+
+#include "model/profile.h"
+#include "symbol/dies.h"
+#include "symbol/elf_file.h"
+#include "symbol/line_program.h"
+#include "symbol/source_files.h"
+
+typedef struct LineTables LineTables;
+typedef struct LineTable LineTable;
+
+/* `code` is the file that tells live addresses from discarded ones. Both must outlive the result.
+ * `has_shared_strings` is false where dwz's file is missing. */
+LineTables *line_tables_new(const SourceFiles *files, const ElfFile *code, bool has_shared_strings);
+void line_tables_free(LineTables *tables);
+
+/* Whether any table that was needed could not be read to its end. */
+bool line_tables_are_damaged(const LineTables *tables);
+
+/* Owned by `tables`. A unit without a table gets an empty one. */
+LineTable *line_table_of(LineTables *tables, Dwarf_CU *unit);
+
+/* NO_ID if the table has no such file. */
+Id line_table_file(LineTable *table, uint64_t index);
+
+/* The row that owns an instruction, or NULL. */
+const LineRow *line_table_row(LineTable *table, uint64_t address);
+
+/* The first of the rows at the address of that one, which is where a function opens. */
+const LineRow *line_table_opening_row(LineTable *table, uint64_t address);
+
+/* Adds the addresses that the table covers to `map`. */
+void line_table_add_ranges(LineTable *table, RangeMap *map, uint32_t value);
+
+/* Asks which of the table's files need their lines of code. False if none does. */
+bool line_table_choose_files(LineTable *table, const SymbolOptions *options);
+
+/* Both add to the code_lines of the chosen files: one line, and those of all live rows. */
+void line_table_mark_line(LineTable *table, uint64_t file, uint32_t line);
+void line_table_mark_rows(LineTable *table);
+
+#endif
