@@ -309,7 +309,7 @@ static bool has_wall_time(const Profile *profile) {
   return false;
 }
 
-bool read_bmon(Input *input, Profile *profile, GError **error) {
+bool load_bmon(Input *input, Profile *profile, GError **error) {
   g_auto(Reader) reader = {.profile = profile,
                            .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
                            .modules = g_hash_table_new(NULL, NULL),
@@ -330,6 +330,12 @@ bool read_bmon(Input *input, Profile *profile, GError **error) {
   profile->format = g_intern_static_string("bmon");
   add_samples(&reader, cpu, wall);
   finish_processes(&reader);
+  return true;
+}
+
+bool read_bmon(Input *input, Profile *profile, GError **error) {
+  if (!load_bmon(input, profile, error))
+    return false;
   warn_of_losses(profile, input_name(input));
   return true;
 }

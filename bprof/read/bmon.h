@@ -14,4 +14,8 @@ bool looks_like_bmon(const uint8_t *bytes, size_t size);
 /* Fills a new profile. */
 bool read_bmon(Input *input, Profile *profile, GError **error);
 
+/* The same, but without warnings of the losses that the file records: for a file that is only
+ * copied into another, whose reader will give them. */
+bool load_bmon(Input *input, Profile *profile, GError **error);
+
 #endif

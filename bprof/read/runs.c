@@ -4,7 +4,7 @@
 #include "base/notes.h"
 #include "base/text.h"
 #include "bmon_format.h"
-#include "read/run_files.h"
+#include "read/bmon_files.h"
 
 typedef struct {
   uint64_t id;

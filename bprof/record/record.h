@@ -12,8 +12,10 @@ typedef struct {
   const char *const *debug_dirs; /* ends with NULL */
 } RecordOptions;
 
-/* Returns the path of the profile, which the caller frees, or NULL with an error. Either way
- * *status is what bprof must exit with: the command's own status wherever the command ran. */
+/* Returns the path of the profile, which the caller frees, or NULL with an error, or NULL alone
+ * where a warning has said beforehand that nothing can be recorded. In each case *status is what
+ * bprof must exit with: the command's own status wherever the command ran. The command inherits
+ * the caller's environment, descriptors, signal dispositions and mask. */
 char *record_command(const RecordOptions *options, int *status, GError **error);
 
 #endif

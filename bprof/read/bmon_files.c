@@ -1,4 +1,4 @@
-#include "read/run_files.h"
+#include "read/bmon_files.h"
 
 #include "base/errors.h"
 #include "read/bmon_records.h"
@@ -16,6 +16,7 @@ static void note_process(RunFile *file, const Process *process) {
     file->run_id = process->run_id;
   file->start_ns = is_first ? process->start_ns : MIN(file->start_ns, process->start_ns);
   file->latest_ns = is_first ? process->latest_ns : MAX(file->latest_ns, process->latest_ns);
+  file->cpu_ns += (double)process->cpu_ns + process->paused_ns;
   file->has_ended |= process->has_exited;
   g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
                                                   process->pid, process->start_ns));

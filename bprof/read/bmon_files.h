@@ -1,6 +1,6 @@
 /* The bmon.out files that lie in a directory, and what each is a profile of. */
-#ifndef BPROF_READ_RUN_FILES_H
-#define BPROF_READ_RUN_FILES_H
+#ifndef BPROF_READ_BMON_FILES_H
+#define BPROF_READ_BMON_FILES_H
 
 #include "model/profile.h"
 
@@ -13,6 +13,7 @@ typedef struct {
   GPtrArray *identity; /* a string for each process */
   uint64_t run_id;
   int64_t start_ns, latest_ns;
+  double cpu_ns;     /* of all its processes, pauses included */
   bool has_ended;    /* a process in it exited */
   bool has_program;  /* it holds the build that was asked about */
   bool has_namesake; /* it holds a program of the same name, of any build */

@@ -1,0 +1,135 @@
+#include "record/command.h"
+
+#include "base/errors.h"
+#include "record/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
+
+static const int relayed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
+
+void command_hold_signals(Command *command) {
+  sigemptyset(&command->watched);
+  for (size_t i = 0; i < G_N_ELEMENTS(relayed_signals); i++)
+    sigaddset(&command->watched, relayed_signals[i]);
+  sigaddset(&command->watched, SIGCHLD);
+  /* Our own failed writes must not end us while the command runs. */
+  sigaddset(&command->watched, SIGPIPE);
+  sigaddset(&command->watched, SIGXFSZ);
+  sigprocmask(SIG_BLOCK, &command->watched, &command->given_mask);
+  /* With SIGCHLD ignored, the kernel would discard the exit status. */
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &command->given_child_action);
+}
+
+static void restore_signals(const Command *command) {
+  sigaction(SIGCHLD, &command->given_child_action, NULL);
+  sigprocmask(SIG_SETMASK, &command->given_mask, NULL);
+}
+
+void command_release_signals(Command *command) {
+  witness_stop(&command->witness);
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  /* Signals that were meant for the command must not cost the user the report. */
+  while (sigtimedwait(&command->watched, NULL, &(struct timespec){0}) > 0)
+    continue;
+  restore_signals(command);
+}
+
+/* Returns 0, or the errno of the failure. */
+static int spawn(Command *command, char **words, char **environment) {
+  int report[2];
+  if (pipe2(report, O_CLOEXEC) != 0)
+    return errno;
+  command->pid = fork();
+  if (command->pid == 0) {
+    restore_signals(command);
+    execvpe(words[0], words, environment);
+    int failure = errno;
+    _exit(write(report[1], &failure, sizeof failure) > 0 ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+  }
+  int cause = command->pid < 0 ? errno : 0;
+  close(report[1]);
+  if (command->pid > 0 && read(report[0], &cause, sizeof cause) > 0)
+    waitpid(command->pid, NULL, 0);
+  close(report[0]);
+  return cause;
+}
+
+static bool fail_to_run(const char *name, int cause, GError **error) {
+  bool exists = g_file_test(name, G_FILE_TEST_IS_REGULAR), is_path = strchr(name, '/');
+  if (cause != ENOENT)
+    return fail(error, "cannot run %s: %s; check that it is an executable file", name,
+                g_strerror(cause));
+  if (exists && is_path)
+    return fail(error, "cannot run %s: its interpreter was not found; check its #! line", name);
+  if (exists)
+    return fail(error, "%s: command not found in PATH; write ./%s", name, name);
+  return fail(error, "%s: command not found; check the name%s", name, is_path ? "" : " and PATH");
+}
+
+bool command_start(Command *command, char **words, char **environment, GError **error) {
+  /* Orphans become ours: we learn when the run is over, and may still look at their stacks. */
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  int cause = spawn(command, words, environment);
+  if (cause != 0) {
+    command->status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    return fail_to_run(words[0], cause, error);
+  }
+  command->has_processes = true;
+  witness_start(&command->witness);
+  return true;
+}
+
+static double nanoseconds(struct timeval time) {
+  return time.tv_sec * 1e9 + time.tv_usec * 1e3;
+}
+
+static void reap(Command *command) {
+  int status;
+  struct rusage usage;
+  pid_t pid;
+  while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+    if (pid == command->witness.pid) {
+      witness_stop(&command->witness);
+      continue;
+    }
+    command->cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+    if (pid == command->pid && !command->has_ended) {
+      command->has_ended = true;
+      command->status =
+          WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+      witness_stop(&command->witness);
+    }
+  }
+  command->has_processes = pid == 0;
+}
+
+static bool has_reached_command(Command *command, const siginfo_t *info) {
+  int number = info->si_signo;
+  bool is_from_keyboard = info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+  bool went_to_group = witness_received(&command->witness, number) || is_from_keyboard;
+  return went_to_group && getpgid(command->pid) == getpgrp();
+}
+
+static void relay(Command *command, const siginfo_t *info) {
+  int number = info->si_signo;
+  command->was_interrupted |= number == SIGINT || number == SIGTERM || number == SIGQUIT;
+  if (!command->has_ended && !has_reached_command(command, info) && info->si_pid != command->pid)
+    kill(command->pid, number);
+}
+
+void command_wait(Command *command, int64_t timeout_ns) {
+  struct timespec timeout = {timeout_ns / SECOND_NS, timeout_ns % SECOND_NS};
+  siginfo_t info;
+  int number = sigtimedwait(&command->watched, &info, &timeout);
+  if (number == SIGCHLD)
+    reap(command);
+  else if (number > 0 && number != SIGPIPE && number != SIGXFSZ)
+    relay(command, &info);
+}

@@ -1,0 +1,30 @@
+/* Getting libbmon into a command that was not linked with it. */
+#ifndef BPROF_RECORD_PRELOAD_H
+#define BPROF_RECORD_PRELOAD_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define PRELOAD_NAME "libbmon-preload.so"
+
+typedef struct {
+  char *path;           /* fit for LD_PRELOAD */
+  char *link_directory; /* holds `path` where the library's own is not fit; or NULL */
+} Preload;
+
+/* Looks beside the running bprof, so that a build tree and a moved prefix both work. */
+Preload *preload_find(GError **error);
+
+/* Leaves the link in place for processes that still run, whose children will load it. */
+void preload_keep(Preload *preload);
+
+void preload_free(Preload *preload);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preload, preload_free)
+
+/* Our environment, changed so that a command records into `directory`. Free it with g_strfreev. */
+char **preload_environment(const Preload *preload, const char *directory, unsigned hz);
+
+/* Why the command of this name loaded no libbmon, and the remedy. The caller frees it. */
+char *preload_explain_failure(const char *command);
+
+#endif

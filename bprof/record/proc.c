@@ -1,0 +1,97 @@
+#include "record/proc.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { PATH_SIZE = 64, LINE_SIZE = 256, STATUS_SIZE = 16384 };
+
+static bool read_text(pid_t pid, pid_t tid, const char *name, char *text, size_t size) {
+  char path[PATH_SIZE];
+  snprintf(path, sizeof path, "/proc/%d/task/%d/%s", pid, tid, name);
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return false;
+  ssize_t length = read(fd, text, size - 1);
+  int cause = length < 0 ? errno : 0;
+  close(fd);
+  text[MAX(length, 0)] = 0;
+  errno = cause;
+  return length > 0;
+}
+
+void proc_threads(pid_t pid, GArray *tids) {
+  char path[PATH_SIZE];
+  snprintf(path, sizeof path, "/proc/%d/task", pid);
+  g_array_set_size(tids, 0);
+  DIR *directory = opendir(path);
+  if (!directory)
+    return;
+  for (struct dirent *entry; (entry = readdir(directory));) {
+    pid_t tid = strtol(entry->d_name, NULL, 10);
+    if (tid > 0)
+      g_array_append_val(tids, tid);
+  }
+  closedir(directory);
+}
+
+bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule) {
+  char text[LINE_SIZE], *rest = text;
+  if (!read_text(pid, tid, "schedstat", text, sizeof text))
+    return false;
+  schedule->running_ns = strtoll(rest, &rest, 10);
+  schedule->ready_ns = strtoll(rest, &rest, 10);
+  schedule->turns = strtoll(rest, &rest, 10);
+  return true;
+}
+
+static uint64_t field(const char *status, const char *label, int base) {
+  const char *found = strstr(status, label);
+  return found ? strtoull(found + strlen(label), NULL, base) : 0;
+}
+
+bool proc_switches(pid_t pid, pid_t tid, Switches *switches) {
+  char status[STATUS_SIZE];
+  if (!read_text(pid, tid, "status", status, sizeof status))
+    return false;
+  switches->blocked = field(status, "\nvoluntary_ctxt_switches:", 10);
+  switches->preempted = field(status, "\nnonvoluntary_ctxt_switches:", 10);
+  return true;
+}
+
+uint64_t proc_pending_signals(pid_t pid) {
+  char status[STATUS_SIZE];
+  return read_text(pid, pid, "status", status, sizeof status) ? field(status, "\nShdPnd:", 16) : 0;
+}
+
+void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]) {
+  char text[LINE_SIZE];
+  if (!read_text(pid, tid, "comm", text, sizeof text))
+    return;
+  text[strlen(text) - 1] = 0; /* the newline */
+  g_strlcpy(name, text, THREAD_NAME_SIZE);
+}
+
+/* A thread that is ending gives up its memory first, and its files then belong to root. */
+static bool has_memory(pid_t pid, pid_t tid) {
+  char text[LINE_SIZE];
+  return read_text(pid, tid, "statm", text, sizeof text) && text[0] != '0';
+}
+
+/* The file holds "running", or "-1 SP PC", or "NUMBER ARGUMENT... SP PC". */
+ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop) {
+  char text[LINE_SIZE], *rest = text;
+  if (!read_text(pid, tid, "syscall", text, sizeof text))
+    return (errno == EACCES || errno == EPERM) && has_memory(pid, tid) ? THREAD_FORBIDDEN
+                                                                       : THREAD_GONE;
+  if (g_str_has_prefix(text, "running"))
+    return THREAD_RUNNABLE;
+  *stop = (ThreadStop){.is_in_system_call = strtol(rest, &rest, 10) >= 0};
+  for (size_t i = 0; stop->is_in_system_call && i < G_N_ELEMENTS(stop->arguments); i++)
+    stop->arguments[i] = strtoull(rest, &rest, 16);
+  stop->sp = strtoull(rest, &rest, 16);
+  stop->pc = strtoull(rest, &rest, 16);
+  return stop->sp != 0 ? THREAD_BLOCKED : THREAD_GONE;
+}

@@ -1,0 +1,45 @@
+/* What /proc tells of another process. Looking disturbs it in no way. */
+#ifndef BPROF_RECORD_PROC_H
+#define BPROF_RECORD_PROC_H
+
+#include "symbol/unwind.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum { THREAD_NAME_SIZE = 16 };
+
+/* The scheduler's account of a thread. It is exact while the thread is blocked. */
+typedef struct {
+  int64_t running_ns;
+  int64_t ready_ns; /* spent waiting for a CPU; each wait is added when it ends */
+  int64_t turns;    /* how often it got a CPU */
+} Schedule;
+
+static inline bool schedule_is_unchanged(const Schedule *a, const Schedule *b) {
+  return a->turns == b->turns && a->running_ns == b->running_ns;
+}
+
+/* How often a thread left the CPU, by cause. */
+typedef struct {
+  int64_t blocked, preempted;
+} Switches;
+
+typedef enum { THREAD_GONE, THREAD_FORBIDDEN, THREAD_RUNNABLE, THREAD_BLOCKED } ThreadState;
+
+/* Replaces the pid_t entries of `tids`. */
+void proc_threads(pid_t pid, GArray *tids);
+
+bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule);
+bool proc_switches(pid_t pid, pid_t tid, Switches *switches);
+void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]);
+
+/* Fills `stop` for THREAD_BLOCKED. */
+ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop);
+
+/* Bit N - 1 is signal N. */
+uint64_t proc_pending_signals(pid_t pid);
+
+#endif

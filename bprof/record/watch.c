@@ -1,0 +1,235 @@
+#include "record/watch.h"
+
+#include "read/bmon.h"
+#include "read/bmon_records.h"
+#include "record/clock.h"
+#include "record/ledger.h"
+#include "record/preemption.h"
+#include "record/preload.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+/* How finely time in the run queue follows the program from one phase to the next. */
+#define EPOCH_NS (50 * MILLISECOND_NS)
+
+struct Watch {
+  Process process;
+  char *name;              /* of its file */
+  int file;                /* held open, since a process without samples removes it */
+  uint64_t record_offset;  /* of its process record, in the file */
+  uint64_t record_address; /* and in its memory; 0 until found */
+  AddressSpace *space;
+  Preemption *preemption;
+  GArray *tids;
+  GHashTable *ledgers; /* by thread id, ended threads too */
+  GArray *places;
+  bool has_stirred; /* a thread ran since the look before last, and may have started another */
+  bool has_run_in_epoch;
+  int64_t epoch_ns; /* when it began */
+};
+
+static bool read_process(Watch *watch, const char *path) {
+  g_autoptr(Input) input = input_open(path, NULL);
+  Records records;
+  if (!input || !records_start(&records, input, NULL))
+    return false;
+  while (records_next(&records, NULL))
+    if (records.record.kind == BMON_PROCESS) {
+      watch->process = records_process(&records);
+      watch->record_offset = records.offset;
+      return true;
+    }
+  return false;
+}
+
+Watch *watch_new(const char *path, UnwindTables *tables) {
+  Watch watch = {.file = open(path, O_RDONLY | O_CLOEXEC), .has_stirred = true};
+  if (watch.file < 0)
+    return NULL;
+  g_autofree char *lasting_path = g_strdup_printf("/proc/self/fd/%d", watch.file);
+  if (!read_process(&watch, lasting_path)) {
+    close(watch.file);
+    return NULL;
+  }
+  watch.name = g_path_get_basename(path);
+  watch.space = space_new(tables);
+  watch.preemption = preemption_new(lasting_path);
+  watch.tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  watch.ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ledger_free);
+  watch.places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
+  watch.epoch_ns = now_ns();
+  return g_memdup2(&watch, sizeof watch);
+}
+
+void watch_free(Watch *watch) {
+  g_array_unref(watch->places);
+  g_hash_table_unref(watch->ledgers);
+  g_array_unref(watch->tids);
+  preemption_free(watch->preemption);
+  space_free(watch->space);
+  close(watch->file);
+  g_free(watch->name);
+  g_free(watch);
+}
+
+const Process *watch_process(const Watch *watch) {
+  return &watch->process;
+}
+
+bool watch_has_seen_process(const Watch *watch) {
+  return watch->record_address != 0;
+}
+
+static bool read_live_record(const Watch *watch, pid_t tid, BmonProcess *record) {
+  return watch->record_address &&
+         read_memory_of(tid, watch->record_address, record, sizeof *record) &&
+         record->pid == watch->process.pid && record->start_ns == watch->process.start_ns;
+}
+
+/* The process is the one that we know for as long as it has its file in memory. Any thread may
+ * have ended, the main one too. */
+static WatchState find_process(Watch *watch, BmonProcess *record) {
+  pid_t pid = watch->process.pid;
+  if (watch->has_stirred || !read_live_record(watch, pid, record))
+    proc_threads(pid, watch->tids);
+  else
+    return WATCH_RUNNING;
+  for (guint i = 0; i < watch->tids->len; i++) {
+    pid_t tid = g_array_index(watch->tids, pid_t, i);
+    if (read_live_record(watch, tid, record))
+      return WATCH_RUNNING;
+    uint64_t mapping = space_find_file(tid, watch->name);
+    if (mapping)
+      watch->record_address = mapping + watch->record_offset;
+    if (mapping && read_live_record(watch, tid, record))
+      return WATCH_RUNNING;
+    if ((mapping && errno == EPERM) ||
+        proc_thread_state(pid, tid, &(ThreadStop){0}) == THREAD_FORBIDDEN)
+      return WATCH_FORBIDDEN;
+  }
+  return WATCH_ENDED;
+}
+
+static Ledger *ledger_of(Watch *watch, pid_t tid) {
+  Ledger *ledger = g_hash_table_lookup(watch->ledgers, GINT_TO_POINTER(tid));
+  if (!ledger)
+    g_hash_table_insert(watch->ledgers, GINT_TO_POINTER(tid), ledger = ledger_new(tid));
+  return ledger;
+}
+
+static bool take_look(pid_t pid, pid_t tid, Look *look) {
+  look->time_ns = now_ns();
+  return proc_schedule(pid, tid, &look->schedule);
+}
+
+static void look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns) {
+  pid_t pid = watch->process.pid, tid = ledger->tid;
+  Look look = {.interval_ns = interval_ns};
+  if (!take_look(pid, tid, &look) || ledger_book_if_unmoved(ledger, &look))
+    return;
+  watch->has_stirred = watch->has_run_in_epoch = true;
+  ThreadStop stop;
+  ThreadState state = proc_thread_state(pid, tid, &stop);
+  if (state == THREAD_RUNNABLE)
+    ledger_book(ledger, &look, NULL, false);
+  if (state != THREAD_BLOCKED)
+    return;
+  bool is_whole =
+      unwind_thread(watch->space, tid, &stop, watch->process.depth_limit, watch->places);
+  Schedule before = look.schedule;
+  if (!take_look(pid, tid, &look))
+    return;
+  bool stood_still = schedule_is_unchanged(&before, &look.schedule);
+  ledger_book(ledger, &look, stood_still ? watch->places : NULL, !is_whole);
+  if (stood_still && ledger->current->samples == 1)
+    proc_thread_name(pid, tid, ledger->name);
+}
+
+static void end_epoch(Watch *watch) {
+  for (guint i = 0; i < watch->tids->len; i++) {
+    Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));
+    Switches switches;
+    if (ledger->ready_ns > 0 && proc_switches(watch->process.pid, ledger->tid, &switches))
+      ledger_find_preemption(ledger, switches);
+  }
+  preemption_share(watch->preemption, watch->ledgers);
+  watch->has_run_in_epoch = false;
+  watch->epoch_ns = now_ns();
+}
+
+WatchState watch_look(Watch *watch, int64_t interval_ns) {
+  BmonProcess record;
+  WatchState state = find_process(watch, &record);
+  bool is_paused = state != WATCH_RUNNING || (record.flags & BMON_PROCESS_PAUSED);
+  watch->has_stirred = is_paused;
+  for (guint i = 0; i < watch->tids->len; i++) {
+    Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));
+    if (is_paused)
+      ledger_skip(ledger);
+    else
+      look_at_thread(watch, ledger, interval_ns);
+  }
+  if (watch->has_run_in_epoch && now_ns() - watch->epoch_ns >= EPOCH_NS)
+    end_epoch(watch);
+  return state;
+}
+
+static void add_wait(Profile *profile, Id thread, const Wait *wait) {
+  size_t size;
+  const StackPlace *places = g_bytes_get_data(wait->places, &size);
+  g_autofree Id *locations = g_new(Id, size / sizeof *places);
+  Sample sample = {.locations = locations,
+                   .thread = thread,
+                   .labels = NO_ID,
+                   .is_truncated = wait->is_truncated};
+  for (size_t i = 0; i < size / sizeof *places; i++) {
+    const Module *module = places[i].module;
+    if (module && g_str_equal(module_name(module), PRELOAD_NAME))
+      continue;
+    Location location = {.module = module ? profile_add_module(profile, module) : NO_ID,
+                         .address_kind = ADDRESS_ELF,
+                         .address = places[i].address};
+    locations[sample.depth++] = profile_add_location(profile, &location);
+  }
+  profile_add_value(profile, profile_add_sample(profile, &sample),
+                    profile_find_metric(profile, METRIC_WALL),
+                    (Value){.weight = wait->known_ns, .samples = wait->samples});
+}
+
+/* `sampled` maps the ids of the threads that libbmon knows to their Thread. */
+static void add_ledger(Profile *profile, GHashTable *sampled, const Ledger *ledger) {
+  if (g_hash_table_size(ledger->waits) == 0)
+    return;
+  const Thread *known = g_hash_table_lookup(sampled, GINT_TO_POINTER(ledger->tid));
+  Thread unknown = {
+      .name = ledger->name, .tid = ledger->tid, .pid = profile_process(profile, 0)->pid};
+  Id thread = profile_add_thread(profile, known ? known : &unknown);
+  const Wait *wait;
+  GHashTableIter iterator;
+  for (g_hash_table_iter_init(&iterator, ledger->waits);
+       g_hash_table_iter_next(&iterator, NULL, (void **)&wait);)
+    add_wait(profile, thread, wait);
+}
+
+Profile *watch_finish(Watch *watch, GError **error) {
+  g_autoptr(GList) ledgers = g_hash_table_get_values(watch->ledgers);
+  for (GList *item = ledgers; item; item = item->next)
+    ledger_guess_preemption(item->data);
+  preemption_share(watch->preemption, watch->ledgers);
+  g_autoptr(Input) input = preemption_extend_file(watch->preemption, error);
+  g_autoptr(Profile) profile = profile_new();
+  if (!input || !load_bmon(input, profile, error))
+    return NULL;
+  g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
+  for (Id id = 0; id < profile->threads->len; id++) {
+    Thread *thread = profile_thread(profile, id);
+    g_hash_table_insert(sampled, GUINT_TO_POINTER(thread->tid), thread);
+  }
+  for (GList *item = ledgers; item; item = item->next) {
+    ledger_close(item->data);
+    add_ledger(profile, sampled, item->data);
+  }
+  return g_steal_pointer(&profile);
+}

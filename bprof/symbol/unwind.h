@@ -1,0 +1,24 @@
+/* Walks the stack of a blocked thread of another process, from the little that /proc tells of it
+ * and without stopping it. */
+#ifndef BPROF_SYMBOL_UNWIND_H
+#define BPROF_SYMBOL_UNWIND_H
+
+#include "symbol/unwind_space.h"
+
+typedef struct {
+  uint64_t sp, pc;
+  bool is_in_system_call;
+  uint64_t arguments[6]; /* of that call */
+} ThreadStop;
+
+typedef struct {
+  const Module *module; /* lasts as long as the UnwindTables; NULL outside every module */
+  uint64_t address;     /* as in bmon.out: the module's own, and inside the instruction */
+} StackPlace;
+
+/* Replaces `places` with up to `depth_limit` of them, the innermost first. False if outer ones are
+ * missing. The result holds only if the thread proves not to have run meanwhile. */
+bool unwind_thread(AddressSpace *space, pid_t tid, const ThreadStop *stop, uint32_t depth_limit,
+                   GArray *places);
+
+#endif

@@ -1,0 +1,35 @@
+/* One step from a frame to its caller, by DWARF call frame rules, with registers that may be
+ * unknown. */
+#ifndef BPROF_SYMBOL_UNWIND_STEP_H
+#define BPROF_SYMBOL_UNWIND_STEP_H
+
+#include "symbol/unwind_space.h"
+
+/* DWARF's numbers. */
+#ifdef __aarch64__
+enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_COUNT = 32 };
+#else
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_COUNT = 17 };
+#endif
+
+typedef struct {
+  uint64_t values[REGISTER_COUNT];
+  uint32_t known; /* a bit for each */
+  uint64_t pc;    /* inside the instruction that the frame is at */
+} Registers;
+
+static inline bool register_is_known(const Registers *registers, uint64_t number) {
+  return number < REGISTER_COUNT && (registers->known >> number & 1);
+}
+
+static inline void register_set(Registers *registers, unsigned number, uint64_t value) {
+  registers->values[number] = value;
+  registers->known |= UINT32_C(1) << number;
+}
+
+typedef enum { STEP_DONE, STEP_OUTERMOST, STEP_NO_RULES, STEP_FAILED } Step;
+
+/* `code` is that at registers->pc. The registers change only with STEP_DONE. */
+Step unwind_step(AddressSpace *space, const Code *code, Registers *registers);
+
+#endif
