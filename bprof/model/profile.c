@@ -149,6 +149,14 @@ Id profile_add_thread(Profile *profile, const Thread *thread) {
   return add_plain(profile->index->threads, profile->threads, &key, sizeof key);
 }
 
+Id profile_find_file(const Profile *profile, const char *path) {
+  return index_find(profile->index->files, path);
+}
+
+Id profile_find_function(const Profile *profile, const Function *function) {
+  return index_find(profile->index->functions, function);
+}
+
 Id profile_find_metric(const Profile *profile, const char *name) {
   for (Id id = 0; id < profile->metrics->len; id++)
     if (g_str_equal(profile_metric(profile, id)->name, name))

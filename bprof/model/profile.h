@@ -147,7 +147,9 @@ void profile_add_comment(Profile *profile, const char *comment);
 /* Replaces a location's frames with a copy of these. */
 void profile_set_frames(Profile *profile, Id location, const Frame *frames, uint32_t count);
 
-/* NO_ID if there is none of that name. */
+/* NO_ID if there is none. The file's path and the function's strings must be interned. */
+Id profile_find_file(const Profile *profile, const char *path);
+Id profile_find_function(const Profile *profile, const Function *function);
 Id profile_find_metric(const Profile *profile, const char *name);
 
 #define PROFILE_GETTER(Type, name, table)                                                          \

@@ -1,0 +1,119 @@
+#include "cli/advice.h"
+
+#include "analyze/recording.h"
+#include "analyze/units.h"
+#include "base/errors.h"
+#include "base/notes.h"
+#include "base/text.h"
+
+enum { FEW_SAMPLES = 10 };
+
+/* A program that waited this long, and for nine tenths of its life, is one for --wall. */
+static const double LONG_WAIT_NS = 50e6;
+
+static bool mostly_waited(const Profile *profile, const Recording *recording) {
+  return profile_find_metric(profile, METRIC_WALL) == NO_ID &&
+         recording->elapsed_ns > LONG_WAIT_NS && recording->elapsed_ns > 10 * recording->cpu_ns;
+}
+
+static void warn_of_short_run(const Profile *profile, double samples) {
+  Recording recording = recording_of(profile);
+  g_autofree char *count = samples ? g_strdup_printf("only %.0f", samples) : g_strdup("no");
+  g_autofree char *cpu = format_time(recording.cpu_ns);
+  g_autofree char *elapsed = format_time(recording.elapsed_ns);
+  const char *remedy =
+      recording.paused_ns > recording.cpu_ns
+          ? "sampling was paused, so call bmon_resume() or unset BPROF_PAUSED"
+      : mostly_waited(profile, &recording)
+          ? "it mostly waited, which bprof --record --wall shows"
+          : "give it more work, or sample faster with bprof --record --hz=10000 or BPROF_HZ";
+  note_warning("%s has %s sample%s: the program used %s of CPU time in %s; %s",
+               profile_name(profile), count, plural(samples), cpu, elapsed, remedy);
+}
+
+void warn_if_empty(const Profile *profile, const Options *options) {
+  Tally total = {0};
+  bool has_weight = false;
+  for (Id id = 0; id < profile->samples->len; id++) {
+    Tally tally = tally_of_sample(profile, id);
+    tally_add(&total, &tally);
+    has_weight |= !tally_is_empty(&tally);
+  }
+  if (options->focus || options->ignore || options->thread) {
+    if (!has_weight)
+      note_warning("no sample of %s passes --focus, --ignore and --thread; --flat lists the "
+                   "functions, and --info the threads",
+                   profile_name(profile));
+  } else if (profile->processes->len > 0 && total.samples < FEW_SAMPLES) {
+    warn_of_short_run(profile, total.samples);
+  } else if (!has_weight) {
+    note_warning("%s has no samples of %s; record a longer run, or choose another --metric",
+                 profile_name(profile), profile_shown_metric(profile)->name);
+  }
+}
+
+static bool is_system_path(const char *path) {
+  return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/");
+}
+
+/* A source that is on this machine beats one that is not, and either beats a system header. */
+static int example_rank(const File *file) {
+  return (is_system_path(file->path) ? 0 : 2) + file->is_found;
+}
+
+/* The likeliest file to be one of the program's own sources, or NULL. */
+static const File *example_source(const Profile *profile) {
+  const File *best = NULL;
+  for (Id id = 0; id < profile->locations->len; id++) {
+    const Location *location = profile_location(profile, id);
+    const Module *module =
+        location->module == NO_ID ? NULL : profile_module(profile, location->module);
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+      const File *file = location->frames[i].file == NO_ID
+                             ? NULL
+                             : profile_file(profile, location->frames[i].file);
+      bool counts = file && (file->is_found || !module || module->is_program);
+      if (counts && (!best || example_rank(file) > example_rank(best)))
+        best = file;
+    }
+  }
+  return best;
+}
+
+static const Module *main_program(const Profile *profile) {
+  const Module *best = NULL;
+  for (Id id = 0; id < profile->modules->len; id++) {
+    const Module *module = profile_module(profile, id);
+    if (module->is_required)
+      return module;
+    if (module->is_program && (!best || module->state == MODULE_HAS_LINES))
+      best = module;
+  }
+  return best;
+}
+
+bool explain_no_sources(const Profile *profile, GError **error) {
+  const Module *program = main_program(profile);
+  const File *example = example_source(profile);
+  const char *name = program ? program->path : profile_name(profile);
+  if (program && program->state == MODULE_NO_LINES && !(example && example->is_found))
+    return fail(error,
+                "%s has no debug data; compile it with -g and do not strip it, or name its debug "
+                "file's directory with --debug-dir. --flat works without",
+                name);
+  if (!example && (!program || program->state != MODULE_HAS_LINES))
+    return fail(error, "%s has no source lines; name its executable, or use --flat or --stacks",
+                profile_name(profile));
+  if (!example)
+    return fail(error, "no source of %s is under the current directory; name theirs with -d", name);
+  g_autofree char *directory = g_path_get_dirname(example->path);
+  if (example->is_found)
+    return fail(error,
+                "no source of %s is under the current directory or a -d one; they are in %s, "
+                "so try -d %s",
+                name, directory, directory);
+  return fail(error,
+              "the sources of %s are missing, such as %s; if they moved, use --source-map=%s=NEW "
+              "and -d NEW",
+              name, example->path, directory);
+}

@@ -1,0 +1,66 @@
+#include "config.h"
+
+#include "base/errors.h"
+#include "base/notes.h"
+#include "base/output.h"
+#include "cli/deliver.h"
+#include "cli/help.h"
+#include "cli/prepare.h"
+#include "cli/terminal.h"
+
+#include <signal.h>
+
+static bool print_text(const char *text, GError **error) {
+  g_autoptr(Output) output = output_open(NULL, error);
+  fputs(text, output_stream(output));
+  return output_publish(output, error);
+}
+
+static bool report(const Options *options, SourceTree *tree, GError **error) {
+  /* A closed pipe ends us quietly, and a file size limit gives an error in place of a core. */
+  signal(SIGPIPE, SIG_DFL);
+  signal(SIGXFSZ, SIG_IGN);
+  g_autoptr(Profile) profile = prepare_profile(options, tree, error);
+  return profile && deliver(profile, options, tree, error);
+}
+
+/* The status is the command's, whatever becomes of the report. */
+static int record_and_report(Options *options, SourceTree *tree, GError **error) {
+  int status;
+  g_autofree char *path = record_command(&options->record, &status, error);
+  if (!path)
+    return status;
+  g_ptr_array_add(options->profiles, path);
+  if (options->skips_report)
+    note_info("wrote %s", path);
+  else
+    report(options, tree, error);
+  return status;
+}
+
+static int failure_status(const GError *error) {
+  return g_error_matches(error, BPROF_ERROR, STATUS_USAGE) ? STATUS_USAGE : STATUS_FAILURE;
+}
+
+static int run(int argc, char **argv, GError **error) {
+  g_auto(Options) options;
+  if (!options_parse(&options, argc, argv, error))
+    return failure_status(*error);
+  if (options.wants_help || options.wants_version)
+    return print_text(options.wants_help ? HELP : PACKAGE_STRING "\n", error) ? 0 : STATUS_FAILURE;
+  terminal_start(options.is_quiet);
+  g_autoptr(SourceTree) tree =
+      source_tree_new(strings_of(options.directories), strings_of(options.source_maps), error);
+  if (tree && options.records)
+    return record_and_report(&options, tree, error);
+  return tree && report(&options, tree, error) ? 0 : failure_status(*error);
+}
+
+int main(int argc, char **argv) {
+  g_autoptr(GError) error = NULL;
+  int status = run(argc, argv, &error);
+  terminal_end_progress();
+  if (error)
+    print_error(error);
+  return status;
+}

@@ -1,0 +1,38 @@
+/* The command line. */
+#ifndef BPROF_CLI_OPTIONS_H
+#define BPROF_CLI_OPTIONS_H
+
+#include "cli/modes.h"
+#include "record/record.h"
+#include "report/annotate.h"
+
+/* Strings belong to argv. */
+typedef struct Options {
+  const Mode *mode;
+  bool wants_help, wants_version;
+  bool is_quiet, as_json, is_uncompressed, keeps_mangled, is_canonical;
+  bool records, skips_report;
+  RecordOptions record;
+
+  const char *executable; /* or NULL */
+  GPtrArray *profiles;    /* the operands and -i */
+  bool has_input_option;
+  const char *base, *metric, *output;
+  GArray *directories, *source_maps, *debug_dirs; /* of strings, ending with NULL */
+  GRegex *focus, *ignore, *thread;
+  unsigned sample_period, port;
+
+  AnnotateOptions annotate;
+  ViewOptions view;
+} Options;
+
+/* The options need clearing even after a failure. */
+bool options_parse(Options *options, int argc, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static inline const char *const *strings_of(const GArray *strings) {
+  return (const char *const *)strings->data;
+}
+
+#endif

@@ -1,0 +1,86 @@
+#include "cli/prepare.h"
+
+#include "base/errors.h"
+#include "cli/advice.h"
+#include "cli/load.h"
+#include "model/rewrite.h"
+#include "source/moves.h"
+#include "symbol/symbolize.h"
+#include "transform/canonical.h"
+#include "transform/filter.h"
+#include "transform/merge.h"
+#include "transform/thin.h"
+
+static bool is_users_source(const char *path, void *tree) {
+  return source_tree_claims(tree, path);
+}
+
+/* Own time, which is all that annotating shows by default, never lands in a system library. */
+static bool shows_system_lines(const Options *options) {
+  return options->mode != &ANNOTATE_MODE || options->annotate.columns.first == MEASURE_SELF ||
+         options->view.has_sort || options->focus || options->ignore;
+}
+
+static bool name_code(Profile *profile, const Options *options, SourceTree *tree, bool is_base,
+                      GError **error) {
+  SymbolOptions symbols = {
+      .debug_dirs = strings_of(options->debug_dirs),
+      .wants_code_lines = options->mode->shows_sources ? is_users_source : NULL,
+      .skip_system_lines = !shows_system_lines(options),
+      .data = tree,
+  };
+  if (is_base)
+    fingerprints_load(profile);
+  if (!symbolize(profile, &symbols, error))
+    return false;
+  if (!options->keeps_mangled)
+    demangle_functions(profile);
+  profile_name_unknown_code(profile);
+  source_tree_resolve(tree, profile);
+  return true;
+}
+
+static bool subtract_base(Profile *profile, const Options *options, const Module *program,
+                          SourceTree *tree, GError **error) {
+  g_autoptr(Profile) base = load_base(options, program, profile, error);
+  if (!base)
+    return false;
+  g_autoptr(GError) cause = NULL;
+  if (!name_code(base, options, tree, true, &cause))
+    return fail(error,
+                "the base %s needs the executable that made it, which is gone or was rebuilt; save "
+                "a base with --export=pprof before you rebuild",
+                options->base);
+  follow_moved_lines(base, profile);
+  return merge_base(profile, base, error);
+}
+
+static void transform(Profile *profile, const Options *options) {
+  if (options->focus || options->ignore)
+    filter_stacks(profile, options->focus, options->ignore);
+  warn_if_empty(profile, options);
+  if (options->is_canonical)
+    make_stacks_canonical(profile, options->mode->shows_lines ? FOLD_LOCATIONS : FOLD_FUNCTIONS);
+  if (options->sample_period > 1)
+    thin_samples(profile, options->sample_period);
+  if (options->mode->can_be_base && !profile->has_base)
+    fingerprints_save(profile);
+}
+
+Profile *prepare_profile(const Options *options, SourceTree *tree, GError **error) {
+  Module identity = {0};
+  if (!identify_program(options, &identity, error))
+    return NULL;
+  const Module *program = identity.path ? &identity : NULL;
+  g_autoptr(Profile) profile = load_profiles(options, program, error);
+  if (!profile)
+    return NULL;
+  bool needs_names =
+      !options->mode->keeps_addresses || options->focus || options->ignore || options->base;
+  if (needs_names && !name_code(profile, options, tree, false, error))
+    return NULL;
+  if (options->base && !subtract_base(profile, options, program, tree, error))
+    return NULL;
+  transform(profile, options);
+  return g_steal_pointer(&profile);
+}

@@ -1,0 +1,108 @@
+#include "report/cells.h"
+
+#include "analyze/units.h"
+#include "base/text.h"
+
+#include <math.h>
+#include <unistd.h>
+
+enum { DEFAULT_TEXT_ROWS = 20 };
+
+const char *const MEASURE_NAMES[MEASURE_COUNT] = {"self", "own", "inclusive"};
+
+guint shown_rows(const ViewOptions *options, guint available, bool is_json) {
+  if (options->rows == DEFAULT_ROWS)
+    return is_json ? available : MIN(available, DEFAULT_TEXT_ROWS);
+  return options->rows == ALL_ROWS ? available : MIN(available, (guint)options->rows);
+}
+
+Measure line_order(const Totals *totals, const ViewOptions *options) {
+  if (options->has_sort)
+    return options->sort;
+  return totals_have_own(totals) ? MEASURE_OWN : MEASURE_SELF;
+}
+
+double share_of(const Totals *totals, double weight) {
+  return totals->scale > 0 ? weight / totals->scale : 0;
+}
+
+bool has_intervals(const Totals *totals) {
+  return totals->total.samples > 0 && !totals->profile->has_base &&
+         totals->scale == totals->total.weight;
+}
+
+static const char *sign_of(const Totals *totals, double weight) {
+  return totals->profile->has_base && weight > 0 ? "+" : "";
+}
+
+char *weight_text(const Totals *totals, double weight) {
+  g_autofree char *text = format_weight(profile_shown_metric(totals->profile), weight);
+  return g_strconcat(sign_of(totals, weight), text, NULL);
+}
+
+char *share_text(const Totals *totals, double weight) {
+  return g_strdup_printf("%s%.1f%%", sign_of(totals, weight), 100 * share_of(totals, weight));
+}
+
+void add_weight_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
+  table_cell(table, title, COLUMN_NUMBER, tally ? weight_text(totals, tally->weight) : NULL);
+  table_cell(table, "%", COLUMN_NUMBER, tally ? share_text(totals, tally->weight) : NULL);
+}
+
+void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
+  const Metric *metric = profile_shown_metric(totals->profile);
+  double error = difference_error(tally);
+  table_cell(table, "base", COLUMN_NUMBER, format_weight(metric, tally->base_weight));
+  table_cell(table, title, COLUMN_NUMBER, weight_text(totals, tally->weight));
+  table_cell(table, "%", COLUMN_NUMBER, share_text(totals, tally->weight));
+  table_cell(table, "+/-", COLUMN_NUMBER,
+             isnan(error) ? NULL : g_strdup_printf("%.1f", 100 * share_of(totals, error)));
+  table_cell(table, "", COLUMN_NUMBER, g_strdup(difference_is_significant(tally) ? "*" : ""));
+}
+
+void print_change_legend(const Screen *screen, FILE *out) {
+  print_prose(screen, out,
+              "Changes are in %% of the base's total; * marks those beyond +/-, their 95%% "
+              "sampling error.");
+}
+
+const char *path_from_here(const char *path) {
+  g_autofree char *current = getcwd(NULL, 0);
+  bool is_below = current && g_str_has_prefix(path, current) && path[strlen(current)] == '/';
+  return is_below ? path + strlen(current) + 1 : path;
+}
+
+/* Short, yet enough to find: relative to the current directory, or else the last two parts. */
+static const char *short_path(const Profile *profile, Id file) {
+  const char *path = profile_file(profile, file)->path;
+  const char *relative = path_from_here(path);
+  if (relative != path)
+    return relative;
+  const char *name = strrchr(path, '/');
+  const char *folder = name ? memrchr(path, '/', name - path) : NULL;
+  return folder ? folder + 1 : path;
+}
+
+char *place_text(const Profile *profile, const Row *row) {
+  if (row->file == NO_ID)
+    return NULL;
+  const char *path = short_path(profile, row->file);
+  return row->line ? g_strdup_printf("%s:%u", path, row->line) : g_strconcat(path, ":?", NULL);
+}
+
+char *function_place_text(const Profile *profile, const Row *row) {
+  if (row->file == NO_ID)
+    return g_strdup(profile_function(profile, row->function)->module_name);
+  return row->line ? place_text(profile, row) : g_strdup(short_path(profile, row->file));
+}
+
+void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out) {
+  if (shown == 0)
+    return;
+  fputc('\n', out);
+  table_print(table, out);
+  fputc('\n', out);
+  if (shown < available)
+    print_prose(screen, out, "%u more row%s; -n 0 shows all.", available - shown,
+                plural(available - shown));
+}

@@ -1,0 +1,44 @@
+/* The pieces that the text views share. The caller frees each string. */
+#ifndef BPROF_REPORT_CELLS_H
+#define BPROF_REPORT_CELLS_H
+
+#include "report/views.h"
+
+extern const char *const MEASURE_NAMES[MEASURE_COUNT];
+
+/* How many of `available` rows to show. */
+guint shown_rows(const ViewOptions *options, guint available, bool is_json);
+
+/* The order of --lines: the user's choice, else own time where there is any, else self. */
+Measure line_order(const Totals *totals, const ViewOptions *options);
+
+/* A weight as a part of totals->scale. */
+double share_of(const Totals *totals, double weight);
+
+/* Whether shares have a sampling error: samples were counted, and no weight is negative. */
+bool has_intervals(const Totals *totals);
+
+/* Both carry a sign in a difference. */
+char *weight_text(const Totals *totals, double weight);
+char *share_text(const Totals *totals, double weight);
+
+/* A weight and its share, under `title` and "%"; blank with no tally. */
+void add_weight_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
+
+/* The base, the change, its sampling error, and a mark where it is beyond that. */
+void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
+void print_change_legend(const Screen *screen, FILE *out);
+
+/* The end of `path` that is below the current directory, or all of it. Not to be freed. */
+const char *path_from_here(const char *path);
+
+/* "file:line", or NULL with no file. */
+char *place_text(const Profile *profile, const Row *row);
+
+/* Where a function is defined, or else its module; or NULL. */
+char *function_place_text(const Profile *profile, const Row *row);
+
+/* A table between blank lines, and how many rows were left out of it. */
+void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out);
+
+#endif

@@ -1,0 +1,141 @@
+/* --info: what was recorded, how, and what was lost. */
+#include "report/info.h"
+
+#include "analyze/parts.h"
+#include "analyze/recording.h"
+#include "analyze/stacks.h"
+#include "analyze/units.h"
+#include "report/cells.h"
+#include "report/overview.h"
+
+const char *profile_command(const Profile *profile) {
+  for (Id id = 0; id < profile->processes->len; id++)
+    if (profile_process(profile, id)->is_first)
+      return profile_process(profile, id)->command;
+  return profile->processes->len ? profile_process(profile, 0)->command : NULL;
+}
+
+const char *profile_clock(const Profile *profile) {
+  if (profile->processes->len == 0)
+    return NULL;
+  return recording_of(profile).uses_perf_clock ? "perf task-clock and thread CPU timer"
+                                               : "thread CPU timer";
+}
+
+const char *module_state_name(ModuleState state) {
+  static const char *const NAMES[] = {
+      [MODULE_UNEXAMINED] = "not read", [MODULE_HAS_LINES] = "lines",
+      [MODULE_NO_LINES] = "no lines",   [MODULE_MISSING] = "missing",
+      [MODULE_REBUILT] = "rebuilt",
+  };
+  return NAMES[state];
+}
+
+/* Takes over `value`; a fact with none is left out. */
+static void add_fact(Table *table, const char *name, char *value) {
+  if (!value)
+    return;
+  table_row(table, 0);
+  table_cell(table, NULL, COLUMN_NUMBER, g_strconcat(name, ":", NULL));
+  table_cell(table, NULL, COLUMN_TEXT, value);
+}
+
+static char *metrics_text(const Profile *profile) {
+  GString *text = g_string_new(NULL);
+  for (Id id = 0; id < profile->metrics->len; id++) {
+    const Metric *metric = profile_metric(profile, id);
+    g_string_append_printf(text, "%s%s (%s%s)", id ? ", " : "", metric->name, metric->unit,
+                           id == profile->metric ? ", shown" : "");
+  }
+  return g_string_free(text, FALSE);
+}
+
+static char *start_text(const Profile *profile) {
+  g_autoptr(GDateTime) start = g_date_time_new_from_unix_local(profile->start_ns / 1000000000);
+  return profile->start_ns && start ? g_date_time_format(start, "%F %T %Z") : NULL;
+}
+
+static void print_facts(const Totals *totals, const Screen *screen, FILE *out) {
+  const Profile *profile = totals->profile;
+  Recording recording = recording_of(profile);
+  g_autoptr(Table) table = table_new(screen);
+  add_fact(table, "Profile",
+           profile->inputs->len > 1
+               ? g_strdup_printf("%s and %u more", profile_name(profile), profile->inputs->len - 1)
+               : g_strdup(profile_name(profile)));
+  add_fact(table, "Format", g_strdup(profile->format));
+  add_fact(table, "Command", g_strdup(profile_command(profile)));
+  add_fact(table, "Started", start_text(profile));
+  add_fact(table, "Elapsed", profile->duration_ns ? format_time(profile->duration_ns) : NULL);
+  add_fact(table, "Metrics", metrics_text(profile));
+  add_fact(table, "Clock", g_strdup(profile_clock(profile)));
+  if (profile->processes->len > 0) {
+    add_fact(table, "Rate",
+             g_strdup_printf("%.0f Hz asked, %.0f Hz achieved", recording.asked_hz,
+                             recording.achieved_hz));
+    add_fact(table, "CPU time", format_time(recording.cpu_ns));
+    add_fact(table, "Runs", g_strdup_printf("%u", recording.runs));
+    add_fact(table, "Processes", g_strdup_printf("%u", profile->processes->len));
+  }
+  add_fact(table, "Threads", g_strdup_printf("%u", profile->threads->len));
+  add_fact(table, "Total", weight_text(totals, totals->total.weight));
+  add_fact(table, "Samples", g_strdup_printf("%.0f", totals->total.samples));
+  add_fact(table, "Stacks", g_strdup_printf("%zu", count_distinct_stacks(profile)));
+  table_print(table, out);
+}
+
+static void print_processes(const Profile *profile, const ViewOptions *options, FILE *out) {
+  g_autoptr(Table) table = table_new(&options->screen);
+  guint shown = shown_rows(options, profile->processes->len, false);
+  for (Id id = 0; id < shown; id++) {
+    const Process *process = profile_process(profile, id);
+    table_row(table, 0);
+    table_cell(table, "process", COLUMN_NUMBER, g_strdup_printf("%u", process->pid));
+    table_cell(table, "CPU time", COLUMN_NUMBER, format_time(process->cpu_ns));
+    table_cell(table, "exited", COLUMN_NUMBER, g_strdup(process->has_exited ? "yes" : "no"));
+    table_cell(table, "host", COLUMN_TEXT, g_strdup(process->host));
+    table_cell(table, "command", COLUMN_TEXT, g_strdup(process->command));
+  }
+  print_rows(table, shown, profile->processes->len, &options->screen, out);
+}
+
+static void add_thread_cells(Table *table, const Profile *profile, Id id) {
+  const Thread *thread = profile_thread(profile, id);
+  table_cell(table, "process", COLUMN_NUMBER,
+             thread->pid ? g_strdup_printf("%u", thread->pid) : NULL);
+  table_cell(table, "thread", COLUMN_NUMBER,
+             thread->tid ? g_strdup_printf("%u", thread->tid) : NULL);
+  table_cell(table, "name", COLUMN_TEXT, g_strdup(thread->name));
+}
+
+static void add_module_cells(Table *table, const Profile *profile, Id id) {
+  const Module *module = profile_module(profile, id);
+  table_cell(table, "debug data", COLUMN_NUMBER, g_strdup(module_state_name(module->state)));
+  table_cell(table, "build id", COLUMN_NUMBER, g_strndup(module->build_id, 12));
+  table_cell(table, "module", COLUMN_PATH, g_strdup(module->path));
+}
+
+static void print_parts(const Totals *totals, GArray *parts, const char *title,
+                        void (*add_cells)(Table *, const Profile *, Id), const ViewOptions *options,
+                        FILE *out) {
+  g_autoptr(Table) table = table_new(&options->screen);
+  guint shown = shown_rows(options, parts->len, false);
+  for (guint i = 0; i < shown; i++) {
+    const Part *part = &g_array_index(parts, Part, i);
+    table_row(table, share_of(totals, part->cost.weight));
+    add_weight_cells(table, totals, title, &part->cost);
+    add_cells(table, totals->profile, part->id);
+  }
+  print_rows(table, shown, parts->len, &options->screen, out);
+}
+
+void print_info(const Profile *profile, const ViewOptions *options, FILE *out) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
+  g_autoptr(GArray) threads = parts_by_thread(profile);
+  g_autoptr(GArray) modules = parts_by_module(profile);
+  print_facts(totals, &options->screen, out);
+  print_losses(totals, &options->screen, out);
+  print_processes(profile, options, out);
+  print_parts(totals, threads, "total", add_thread_cells, options, out);
+  print_parts(totals, modules, "self", add_module_cells, options, out);
+}

@@ -1,0 +1,64 @@
+#include "report/json.h"
+
+#include <math.h>
+
+#define DUMP_FLAGS (JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+json_t *json_number_of(double number) {
+  if (!isfinite(number))
+    return json_null();
+  return number == trunc(number) && fabs(number) < 0x1p63 ? json_integer(number)
+                                                          : json_real(number);
+}
+
+json_t *json_text_of(const char *text) {
+  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return valid ? json_string(valid) : json_null();
+}
+
+void json_set_number(json_t *object, const char *key, double number) {
+  json_object_set_new(object, key, json_number_of(number));
+}
+
+void json_set_text(json_t *object, const char *key, const char *text) {
+  json_object_set_new(object, key, json_text_of(text));
+}
+
+json_t *json_heading(const Totals *totals) {
+  const Metric *metric = profile_shown_metric(totals->profile);
+  json_t *heading = json_object();
+  json_set_text(heading, "metric", metric->name);
+  json_set_text(heading, "unit", metric->unit);
+  json_set_number(heading, "total", totals->total.weight);
+  json_set_number(heading, "samples", totals->total.samples);
+  json_set_number(heading, "unsampled", metric->unsampled);
+  json_set_number(heading, "truncated", totals->truncated.samples);
+  json_set_number(heading, "outside", totals->outside.weight);
+  json_object_set_new(heading, "has_stacks", json_boolean(totals->profile->has_stacks));
+  json_object_set_new(heading, "inclusive_is_estimate",
+                      json_boolean(totals->inclusive_is_estimate));
+  if (totals->profile->has_base) {
+    json_set_number(heading, "base_total", totals->total.base_weight);
+    json_set_number(heading, "base_samples", totals->total.base_samples);
+    json_object_set_new(heading, "significant",
+                        json_boolean(difference_is_significant(&totals->total)));
+  }
+  return heading;
+}
+
+void json_print(json_t *heading, guint row_count, json_t *(*make_row)(guint, void *), void *data,
+                FILE *out) {
+  fputc('{', out);
+  json_dumpf(heading, out, DUMP_FLAGS | JSON_EMBED);
+  json_decref(heading);
+  if (make_row) {
+    fputs(",\n \"rows\": [", out);
+    for (guint i = 0; i < row_count; i++) {
+      json_auto_t *row = make_row(i, data);
+      fputs(i ? ",\n  " : "\n  ", out);
+      json_dumpf(row, out, DUMP_FLAGS);
+    }
+    fputc(']', out);
+  }
+  fputs("}\n", out);
+}

@@ -1,0 +1,27 @@
+/* What the JSON views share. Each function that makes a value returns a new reference. */
+#ifndef BPROF_REPORT_JSON_H
+#define BPROF_REPORT_JSON_H
+
+#include "analyze/totals.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* An integer where the number is whole, and null where it is not finite. */
+json_t *json_number_of(double number);
+
+/* A string from any bytes, or null from NULL. */
+json_t *json_text_of(const char *text);
+
+void json_set_number(json_t *object, const char *key, double number);
+void json_set_text(json_t *object, const char *key, const char *text);
+
+/* The keys that every view starts with. */
+json_t *json_heading(const Totals *totals);
+
+/* Prints `heading` and takes it over. With a `make_row`, "rows" is its last key. Rows are made and
+ * printed one by one, as all of them at once could take gigabytes. */
+void json_print(json_t *heading, guint row_count, json_t *(*make_row)(guint row, void *data),
+                void *data, FILE *out);
+
+#endif

@@ -1,0 +1,147 @@
+/* --lines, --flat, --graph and --stacks as JSON. doc/reports.md lists the keys. */
+#include "analyze/call_graph.h"
+#include "analyze/stacks.h"
+#include "report/cells.h"
+#include "report/json.h"
+#include "report/line_text.h"
+
+typedef struct {
+  const Totals *totals;
+  const GPtrArray *ranked;
+  Measure order;
+  LineTexts *texts;
+  const CallGraph *calls;
+  const GArray *stacks;
+} Rows;
+
+static json_t *named(const Profile *profile, const Row *row) {
+  json_t *object = json_object();
+  json_set_text(object, "function", code_name(profile, row->function, row->location));
+  json_set_text(object, "file", row->file == NO_ID ? NULL : profile_file(profile, row->file)->path);
+  json_set_number(object, "line", row->line);
+  return object;
+}
+
+static void set_change(json_t *object, const char *prefix, const Tally *tally) {
+  const char *keys[] = {"base", "error", "significant"};
+  json_t *values[] = {json_number_of(tally->base_weight), json_number_of(difference_error(tally)),
+                      json_boolean(difference_is_significant(tally))};
+  for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+    g_autofree char *key = g_strconcat(prefix, *prefix ? "_" : "", keys[i], NULL);
+    json_object_set_new(object, key, values[i]);
+  }
+}
+
+static json_t *cost_row(const Rows *rows, const Row *row) {
+  const Profile *profile = rows->totals->profile;
+  json_t *object = named(profile, row);
+  json_set_text(object, "module", profile_function(profile, row->function)->module_name);
+  for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    json_set_number(object, MEASURE_NAMES[measure], row->cost[measure].weight);
+  if (!profile->has_base)
+    return object;
+  for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
+    set_change(object, MEASURE_NAMES[measure], &row->cost[measure]);
+  json_object_set_new(object, "significant",
+                      json_boolean(difference_is_significant(&row->cost[rows->order])));
+  return object;
+}
+
+static json_t *line_row(guint position, void *data) {
+  const Rows *rows = data;
+  const Row *row = rows->ranked->pdata[position];
+  json_t *object = cost_row(rows, row);
+  for (Measure measure = 0; has_intervals(rows->totals) && measure < MEASURE_COUNT; measure++) {
+    Interval interval = share_interval(share_of(rows->totals, row->cost[measure].weight),
+                                       rows->totals->total.samples);
+    g_autofree char *key = g_strconcat(MEASURE_NAMES[measure], "_interval", NULL);
+    json_object_set_new(object, key, json_pack("[ff]", interval.low, interval.high));
+  }
+  g_autofree char *text = line_text(rows->texts, row);
+  json_set_text(object, "text", text);
+  return object;
+}
+
+void json_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
+  g_autoptr(LineTexts) texts = line_texts_new(profile);
+  Measure order = line_order(totals, options);
+  g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
+  json_t *heading = json_heading(totals);
+  json_set_text(heading, "interval", has_intervals(totals) ? "95% Wilson" : NULL);
+  json_print(heading, shown_rows(options, ranked->len, true), line_row,
+             &(Rows){.totals = totals, .ranked = ranked, .order = order, .texts = texts}, out);
+}
+
+static json_t *neighbours(const Rows *rows, Id function, Side side) {
+  const Profile *profile = rows->totals->profile;
+  json_t *list = json_array();
+  for (const GSList *link = call_graph_edges(rows->calls, function, side); link;
+       link = link->next) {
+    const Edge *edge = link->data;
+    json_t *object =
+        named(profile, &g_array_index(rows->totals->functions, Row, edge_end(edge, side)));
+    json_set_number(object, "weight", edge->cost.weight);
+    if (edge->calls)
+      json_set_number(object, "calls", edge->calls);
+    if (profile->has_base)
+      set_change(object, "", &edge->cost);
+    json_array_append_new(list, object);
+  }
+  return list;
+}
+
+static json_t *function_row(guint position, void *data) {
+  const Rows *rows = data;
+  const Row *row = rows->ranked->pdata[position];
+  json_t *object = cost_row(rows, row);
+  if (row->calls)
+    json_set_number(object, "calls", row->calls);
+  if (rows->calls) {
+    json_object_set_new(object, "callers", neighbours(rows, row->function, SIDE_CALLERS));
+    json_object_set_new(object, "callees", neighbours(rows, row->function, SIDE_CALLEES));
+  }
+  return object;
+}
+
+static void json_functions(const Profile *profile, const ViewOptions *options, bool is_graph,
+                           FILE *out) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
+  g_autoptr(CallGraph) calls = is_graph ? call_graph_new(totals) : NULL;
+  Measure order = options->has_sort ? options->sort : is_graph ? MEASURE_INCLUSIVE : MEASURE_SELF;
+  g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->functions, order);
+  json_print(json_heading(totals), shown_rows(options, ranked->len, true), function_row,
+             &(Rows){.totals = totals, .ranked = ranked, .order = order, .calls = calls}, out);
+}
+
+void json_flat(const Profile *profile, const ViewOptions *options, FILE *out) {
+  json_functions(profile, options, false, out);
+}
+
+void json_graph(const Profile *profile, const ViewOptions *options, FILE *out) {
+  json_functions(profile, options, true, out);
+}
+
+static json_t *stack_row(guint position, void *data) {
+  const Rows *rows = data;
+  const Stack *stack = &g_array_index(rows->stacks, Stack, position);
+  json_t *object = json_object(), *frames = json_array();
+  json_set_number(object, "weight", stack->cost.weight);
+  json_set_number(object, "samples", stack->cost.samples);
+  if (rows->totals->profile->has_base)
+    set_change(object, "", &stack->cost);
+  json_object_set_new(object, "truncated", json_boolean(stack->is_truncated));
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  stack_names(rows->totals->profile, stack->sample, NAMELESS_BY_OFFSET, names);
+  for (guint i = 0; i < names->len; i++)
+    json_array_append_new(frames, json_text_of(names->pdata[i]));
+  json_object_set_new(object, "frames", frames);
+  return object;
+}
+
+void json_stacks(const Profile *profile, const ViewOptions *options, FILE *out) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
+  g_autoptr(GArray) stacks = stacks_new(profile, NAMELESS_BY_OFFSET);
+  json_print(json_heading(totals), shown_rows(options, stacks->len, true), stack_row,
+             &(Rows){.totals = totals, .stacks = stacks}, out);
+}

@@ -1,0 +1,36 @@
+#include "report/line_text.h"
+
+#include "source/text.h"
+
+struct LineTexts {
+  const Profile *profile;
+  SourceText **sources; /* by file */
+  bool *was_tried;
+};
+
+LineTexts *line_texts_new(const Profile *profile) {
+  LineTexts *texts = g_new(LineTexts, 1);
+  *texts = (LineTexts){profile, g_new0(SourceText *, profile->files->len),
+                       g_new0(bool, profile->files->len)};
+  return texts;
+}
+
+void line_texts_free(LineTexts *texts) {
+  for (Id id = 0; id < texts->profile->files->len; id++)
+    g_clear_pointer(&texts->sources[id], source_text_free);
+  g_free(texts->sources);
+  g_free(texts->was_tried);
+  g_free(texts);
+}
+
+char *line_text(LineTexts *texts, const Row *row) {
+  if (row->file == NO_ID)
+    return NULL;
+  const File *file = profile_file(texts->profile, row->file);
+  if (file->is_found && !texts->was_tried[row->file])
+    texts->sources[row->file] = source_text_load(file->path, NULL);
+  texts->was_tried[row->file] = true;
+  const SourceText *source = texts->sources[row->file];
+  char *text = source ? source_text_line(source, row->line) : NULL;
+  return text ? g_strstrip(text) : NULL;
+}

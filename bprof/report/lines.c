@@ -1,0 +1,125 @@
+#include "report/lines.h"
+
+#include "analyze/recording.h"
+#include "report/cells.h"
+#include "report/line_text.h"
+#include "report/overview.h"
+
+/* On a narrower screen, a column of function names would crowd out the source text. */
+enum { WIDE_SCREEN = 120 };
+
+typedef struct {
+  const Totals *totals;
+  const Totals *running; /* the CPU part of wall time, or NULL */
+  Measure first;         /* the leading columns; inclusive time follows */
+  bool names_functions;
+  LineTexts *texts;
+  Table *table;
+} LineTable;
+
+/* The interval is lopsided near 0% and 100%; its longer side covers both. */
+static void add_error_cell(const LineTable *lines, const Tally *tally) {
+  if (!has_intervals(lines->totals))
+    return;
+  double share = share_of(lines->totals, tally->weight);
+  Interval interval = share_interval(share, lines->totals->total.samples);
+  double error = MAX(share - interval.low, interval.high - share);
+  table_cell(lines->table, "+/-", COLUMN_NUMBER, g_strdup_printf("%.1f", 100 * error));
+}
+
+static void add_waiting_cell(const LineTable *lines, const Row *row) {
+  ptrdiff_t position = row - &g_array_index(lines->totals->lines, Row, 0);
+  double running = g_array_index(lines->running->lines, Row, position).cost[lines->first].weight;
+  table_cell(lines->table, "waiting", COLUMN_NUMBER,
+             weight_text(lines->totals, row->cost[lines->first].weight - running));
+}
+
+static void add_cost_cells(const LineTable *lines, const Row *row) {
+  const Tally *first = &row->cost[lines->first], *inclusive = &row->cost[MEASURE_INCLUSIVE];
+  if (lines->totals->profile->has_base) {
+    add_change_cells(lines->table, lines->totals, MEASURE_NAMES[lines->first], first);
+  } else {
+    add_weight_cells(lines->table, lines->totals, MEASURE_NAMES[lines->first], first);
+    add_error_cell(lines, first);
+  }
+  if (lines->running)
+    add_waiting_cell(lines, row);
+  if (lines->first == MEASURE_INCLUSIVE)
+    return;
+  table_cell(lines->table, "incl.", COLUMN_NUMBER, share_text(lines->totals, inclusive->weight));
+  add_error_cell(lines, inclusive);
+}
+
+static void add_place_cells(const LineTable *lines, const Row *row) {
+  const Profile *profile = lines->totals->profile;
+  const char *function = code_name(profile, row->function, row->location);
+  char *place = place_text(profile, row);
+  char *text = line_text(lines->texts, row);
+  const char *stand_in = lines->names_functions ? "" : function;
+  if (!text && row->file != NO_ID && row->line == 0)
+    text = g_strdup_printf("(no line%s) %s", profile->has_base ? ", or removed" : "", stand_in);
+  else if (!text)
+    text = g_strdup(stand_in);
+  const char *module = profile_function(profile, row->function)->module_name;
+  table_cell(lines->table, "line", COLUMN_PATH, place ? place : g_strdup(module));
+  if (lines->names_functions)
+    table_cell(lines->table, "function", COLUMN_TEXT, g_strdup(function));
+  table_cell(lines->table, "source", COLUMN_TEXT, text);
+}
+
+/* Ranked by own time, other people's lines come last and have none: no first screen needs them. */
+static guint count_worth_showing(const Totals *totals, const GPtrArray *ranked, Measure order) {
+  guint count = 0;
+  while (count < ranked->len && row_is_yours(totals->profile, ranked->pdata[count]))
+    count++;
+  return order == MEASURE_OWN && count > 0 ? count : ranked->len;
+}
+
+static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
+  if (totals->profile->has_base)
+    print_change_legend(screen, out);
+  else if (has_intervals(totals))
+    print_prose(screen, out, "+/- is the 95%% sampling error (Wilson interval), in points.");
+  if (totals->outside.weight == 0 || order != MEASURE_OWN)
+    return;
+  g_autofree char *weight = weight_text(totals, totals->outside.weight);
+  g_autofree char *share = share_text(totals, totals->outside.weight);
+  print_prose(screen, out, "Outside your sources: %s (%s); --lines --sort=self shows where.",
+              weight, share);
+}
+
+void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out) {
+  const Screen *screen = &options->screen;
+  Measure order = line_order(totals, options);
+  Profile running_profile;
+  g_autoptr(Totals) running = running_part_of(totals->profile, &running_profile)
+                                  ? totals_new(&running_profile, TOTALS_BY_LINE_TOO)
+                                  : NULL;
+  g_autoptr(LineTexts) texts = line_texts_new(totals->profile);
+  g_autoptr(Table) table = table_new(screen);
+  LineTable lines = {totals, running, order, !screen->width || screen->width >= WIDE_SCREEN,
+                     texts,  table};
+  if (order == MEASURE_INCLUSIVE && !totals->profile->has_base)
+    lines.first = totals_have_own(totals) ? MEASURE_OWN : MEASURE_SELF;
+
+  g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
+  guint worth =
+      options->rows == ALL_ROWS ? ranked->len : count_worth_showing(totals, ranked, order);
+  guint shown = shown_rows(options, worth, false);
+  for (guint i = 0; i < shown; i++) {
+    const Row *row = ranked->pdata[i];
+    table_row(table, share_of(totals, row->cost[order].weight));
+    add_cost_cells(&lines, row);
+    add_place_cells(&lines, row);
+  }
+  print_total(totals, screen, out);
+  print_rows(table, shown, worth, screen, out);
+  if (shown > 0)
+    print_legend(totals, order, screen, out);
+  print_losses(totals, screen, out);
+}
+
+void print_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
+  print_hot_lines(totals, options, out);
+}

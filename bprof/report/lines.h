@@ -1,0 +1,10 @@
+/* The table of hottest lines, for --lines and for the summary after annotating. */
+#ifndef BPROF_REPORT_LINES_H
+#define BPROF_REPORT_LINES_H
+
+#include "report/views.h"
+
+/* The total, the table, and what the table leaves out. */
+void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out);
+
+#endif

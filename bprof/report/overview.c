@@ -1,0 +1,102 @@
+#include "report/overview.h"
+
+#include "analyze/recording.h"
+#include "analyze/units.h"
+#include "base/text.h"
+#include "report/cells.h"
+
+#include <math.h>
+
+static char *describe_metric(const Metric *metric) {
+  if (g_str_equal(metric->name, METRIC_CPU) && metric_is_time(metric))
+    return g_strdup("CPU time");
+  if (g_str_equal(metric->name, METRIC_WALL) && metric_is_time(metric))
+    return g_strdup("wall time");
+  return g_strdup_printf("%s (%s)", metric->name, metric_is_time(metric) ? "time" : metric->unit);
+}
+
+static void print_change(const Totals *totals, const char *what, const Screen *screen, FILE *out) {
+  const Metric *metric = profile_shown_metric(totals->profile);
+  const Tally *total = &totals->total;
+  g_autofree char *before = format_weight(metric, total->base_weight);
+  g_autofree char *after = format_weight(metric, total->base_weight + total->weight);
+  g_autofree char *change = weight_text(totals, total->weight);
+  g_autofree char *share = share_text(totals, total->weight);
+  const char *verdict = isnan(difference_error(total))     ? ""
+                        : difference_is_significant(total) ? ", beyond sampling error"
+                                                           : ", within sampling error";
+  print_prose(screen, out, "Total %s: %s in the base, %s now: %s (%s)%s.", what, before, after,
+              change, share, verdict);
+}
+
+static void print_waiting(const Totals *totals, const Screen *screen, FILE *out) {
+  Profile running;
+  if (!running_part_of(totals->profile, &running))
+    return;
+  double cpu = 0;
+  for (Id id = 0; id < running.samples->len; id++)
+    cpu += tally_of_sample(&running, id).weight;
+  double waiting = totals->total.weight - cpu;
+  g_autofree char *cpu_text = weight_text(totals, cpu);
+  g_autofree char *cpu_share = share_text(totals, cpu);
+  g_autofree char *waiting_text = weight_text(totals, waiting);
+  g_autofree char *waiting_share = share_text(totals, waiting);
+  print_prose(screen, out, "Over all threads: %s running (%s), %s waiting (%s).", cpu_text,
+              cpu_share, waiting_text, waiting_share);
+}
+
+static void print_sum(const Totals *totals, const char *what, const Screen *screen, FILE *out) {
+  g_autofree char *total = weight_text(totals, totals->total.weight);
+  g_autoptr(GString) detail = g_string_new(NULL);
+  double samples = totals->total.samples;
+  if (samples > 0)
+    g_string_printf(detail, " in %.0f sample%s", samples, plural(samples));
+  Recording recording = recording_of(totals->profile);
+  if (samples > 0 && recording.achieved_hz > 0)
+    g_string_append_printf(detail, " (%.0f Hz achieved, %.0f Hz asked)", recording.achieved_hz,
+                           recording.asked_hz);
+  print_prose(screen, out, "Total %s: %s%s.", what, total, detail->str);
+}
+
+void print_total(const Totals *totals, const Screen *screen, FILE *out) {
+  g_autofree char *what = describe_metric(profile_shown_metric(totals->profile));
+  if (totals->profile->has_base)
+    print_change(totals, what, screen, out);
+  else
+    print_sum(totals, what, screen, out);
+  print_waiting(totals, screen, out);
+}
+
+static void print_recording_losses(const Profile *profile, const Screen *screen, FILE *out) {
+  Recording recording = recording_of(profile);
+  g_autofree char *paused = format_time(recording.paused_ns);
+  g_autofree char *overflow = format_time(recording.overflow_ns);
+  if (recording.paused_ns > 0)
+    print_prose(screen, out, "Sampling was paused for %s of CPU time.", paused);
+  if (recording.overflow_ns > 0)
+    print_prose(screen, out, "%s is under [no stack], because the profile was full.", overflow);
+  if (recording.perf_was_refused)
+    print_prose(screen, out,
+                "The kernel refused perf_event_open, so samples came at its tick rate only; the "
+                "totals hold.");
+}
+
+void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
+  const Profile *profile = totals->profile;
+  const Metric *metric = profile_shown_metric(profile);
+  g_autofree char *unsampled = format_weight(metric, metric->unsampled);
+  if (metric->unsampled > 0)
+    print_prose(screen, out, "Not sampled: a further %s, which is on no line.", unsampled);
+  if (totals->truncated.samples > 0)
+    print_prose(screen, out,
+                "Truncated stacks: %.0f sample%s, deeper than BPROF_DEPTH or in code without "
+                "unwind data. The outer callers miss that time.",
+                totals->truncated.samples, plural(totals->truncated.samples));
+  print_recording_losses(profile, screen, out);
+  if (totals->inclusive_is_estimate)
+    print_prose(screen, out,
+                "This profile has no stacks. A function's inclusive time is an estimate from call "
+                "counts, and a line's leaves out its calls.");
+  else if (!profile->has_stacks)
+    print_prose(screen, out, "This profile has no stacks, so inclusive time leaves out calls.");
+}

@@ -1,0 +1,13 @@
+/* The sentences around a table: how much was measured, and what the table does not show. */
+#ifndef BPROF_REPORT_OVERVIEW_H
+#define BPROF_REPORT_OVERVIEW_H
+
+#include "analyze/totals.h"
+#include "report/table.h"
+
+void print_total(const Totals *totals, const Screen *screen, FILE *out);
+
+/* Time that was not sampled, or that has no whole stack. */
+void print_losses(const Totals *totals, const Screen *screen, FILE *out);
+
+#endif

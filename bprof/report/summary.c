@@ -1,0 +1,45 @@
+#include "report/summary.h"
+
+#include "report/cells.h"
+#include "report/lines.h"
+
+enum { SUMMARY_ROWS = 10, MOST_NAMES = 6 };
+
+static char *list_paths(const GPtrArray *paths) {
+  GString *list = g_string_new(NULL);
+  for (guint i = 0; i < MIN(paths->len, MOST_NAMES); i++)
+    g_string_append_printf(list, "%s%s", i ? ", " : "", path_from_here(paths->pdata[i]));
+  if (paths->len > MOST_NAMES)
+    g_string_append_printf(list, " and %u more", paths->len - MOST_NAMES);
+  return g_string_free(list, FALSE);
+}
+
+static void print_files(const Profile *profile, const GPtrArray *written, ListingColumns columns,
+                        const Screen *screen, FILE *out) {
+  g_autofree char *inputs = list_paths(profile->inputs);
+  print_prose(screen, out, "Read %s.", inputs);
+  if (written->len == 0)
+    return;
+  const Metric *metric = profile_shown_metric(profile);
+  g_autofree char *outputs = list_paths(written);
+  print_prose(screen, out, "Wrote %s.", outputs);
+  g_autofree char *unit = metric_is_time(metric)
+                              ? g_strdup_printf("%s time in ticks of 1/100 s", metric->name)
+                              : g_strdup_printf("%s (%s), not time", metric->name, metric->unit);
+  print_prose(screen, out, "The column%s %s%s%s %s.", columns.with_inclusive ? "s show" : " shows",
+              profile->has_base ? "the change in " : "", MEASURE_NAMES[columns.first],
+              columns.with_inclusive ? " and inclusive" : "", unit);
+}
+
+void print_summary(const Totals *totals, const GPtrArray *written, ListingColumns columns,
+                   const ViewOptions *options, FILE *out) {
+  print_files(totals->profile, written, columns, &options->screen, out);
+  ViewOptions hottest = *options;
+  if (hottest.rows == DEFAULT_ROWS)
+    hottest.rows = SUMMARY_ROWS;
+  if (!hottest.has_sort && columns.first == MEASURE_SELF) {
+    hottest.has_sort = true;
+    hottest.sort = MEASURE_SELF;
+  }
+  print_hot_lines(totals, &hottest, out);
+}

@@ -1,0 +1,22 @@
+/* The five views, as text and as JSON. Errors of the stream are the caller's to find. */
+#ifndef BPROF_REPORT_VIEWS_H
+#define BPROF_REPORT_VIEWS_H
+
+#include "analyze/totals.h"
+#include "report/table.h"
+
+enum { DEFAULT_ROWS = -1, ALL_ROWS = 0 };
+
+typedef struct {
+  bool has_sort; /* else each view has an order of its own */
+  Measure sort;
+  int rows; /* or one of the two above */
+  Screen screen;
+} ViewOptions;
+
+typedef void View(const Profile *profile, const ViewOptions *options, FILE *out);
+
+View print_lines, print_flat, print_graph, print_stacks, print_info;
+View json_lines, json_flat, json_graph, json_stacks, json_info;
+
+#endif
