@@ -71,7 +71,7 @@ static void read_line(FoldedReader *reader, char *text) {
   double weight, other;
   size_t length = split_weight(text, strlen(text), &weight);
   if (length == 0) {
-    lines_skip(reader->lines);
+    lines_skip(reader->lines, reader->lines->number);
     return;
   }
   reader->stack_count++;

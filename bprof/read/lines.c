@@ -65,7 +65,7 @@ bool lines_next(Lines *lines) {
   while (!lines->error && take_line(lines)) {
     char *text = lines->buffer->str;
     if (strlen(text) < lines->buffer->len) {
-      lines_skip(lines);
+      lines_skip(lines, lines->number);
       continue;
     }
     /* Not only in line 1: files get joined with cat. */
@@ -78,9 +78,9 @@ bool lines_next(Lines *lines) {
   return false;
 }
 
-void lines_skip(Lines *lines) {
+void lines_skip(Lines *lines, uint64_t number) {
   if (lines->skipped++ == 0)
-    lines->first_skipped = lines->number;
+    lines->first_skipped = number;
 }
 
 bool lines_check_depth(Lines *lines, size_t depth) {

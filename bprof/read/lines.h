@@ -25,8 +25,8 @@ static inline bool line_is_blank_or_comment(const char *text) {
   return *text == '\0' || *text == '#';
 }
 
-/* Counts the current line as not understood. */
-void lines_skip(Lines *lines);
+/* Counts a line as not understood. */
+void lines_skip(Lines *lines, uint64_t number);
 
 /* Ends the reading with an error about the current line, if a stack has too many frames. */
 bool lines_check_depth(Lines *lines, size_t depth);

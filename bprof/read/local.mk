@@ -1,12 +1,19 @@
 # The formats of other tools, in and out.
 bprof_libbprof_a_SOURCES += \
+  bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
   bprof/base/pprof_extras.c bprof/base/pprof_extras.h \
   bprof/read/bounds.h \
+  bprof/read/detect_text.c bprof/read/detect_text.h \
   bprof/read/filling.c bprof/read/filling.h \
   bprof/read/folded.c bprof/read/folded.h \
   bprof/read/foreign.c bprof/read/foreign.h \
+  bprof/read/gmon.c bprof/read/gmon.h \
+  bprof/read/gmon_fit.c bprof/read/gmon_fit.h \
   bprof/read/id_map.c bprof/read/id_map.h \
   bprof/read/lines.c bprof/read/lines.h \
+  bprof/read/perf.c bprof/read/perf.h \
+  bprof/read/perf_line.c bprof/read/perf_line.h \
+  bprof/read/perf_stack.c bprof/read/perf_stack.h \
   bprof/read/pprof.c bprof/read/pprof.h \
   bprof/read/pprof_code.c \
   bprof/read/pprof_metrics.c \
@@ -14,7 +21,10 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/pprof_samples.c \
   bprof/read/pprof_split.c bprof/read/pprof_split.h \
   bprof/read/read.c bprof/read/read.h \
+  bprof/write/callgrind.c \
+  bprof/write/dot.c \
   bprof/write/exports.h \
+  bprof/write/folded.c \
   bprof/write/pprof.c \
   bprof/write/pprof_code.c bprof/write/pprof_code.h \
   bprof/write/pprof_columns.c bprof/write/pprof_columns.h \
