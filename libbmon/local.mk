@@ -1,1 +1,89 @@
-# The runtime.
+# The runtime. doc/runtime.md explains the files that -lbmon finds.
+include_HEADERS = libbmon/bmon.h
+
+# This archive only gets the objects compiled. The rules below combine them.
+noinst_LIBRARIES += libbmon/libparts.a
+libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c libbmon/preload.c \
+  libbmon/linkage_dynamic.c libbmon/linkage_static.c
+
+BMON_COMMON = libbmon/bmon_format.h libbmon/linkage.h \
+  libbmon/altstack.c libbmon/altstack.h \
+  libbmon/identity.c libbmon/identity.h \
+  libbmon/placement.c libbmon/placement.h \
+  libbmon/program.c libbmon/program.h \
+  libbmon/runtime.c libbmon/runtime.h \
+  libbmon/settings.c libbmon/settings.h \
+  libbmon/signals.c libbmon/signals.h \
+  libbmon/thread.c libbmon/thread.h \
+  libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
+  libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
+  libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
+  libbmon/sigsafe/forward.c libbmon/sigsafe/forward.h \
+  libbmon/sigsafe/handler.c libbmon/sigsafe/handler.h \
+  libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h libbmon/sigsafe/module_record.c \
+  libbmon/sigsafe/process.c libbmon/sigsafe/process.h \
+  libbmon/sigsafe/rules.c libbmon/sigsafe/rules.h \
+  libbmon/sigsafe/state.c libbmon/sigsafe/state.h \
+  libbmon/sigsafe/store.c libbmon/sigsafe/store.h \
+  libbmon/sigsafe/text.c libbmon/sigsafe/text.h \
+  libbmon/sigsafe/tree.c libbmon/sigsafe/tree.h \
+  libbmon/sigsafe/walk.c libbmon/sigsafe/walk.h \
+  libbmon/sigsafe/warn.c libbmon/sigsafe/warn.h
+BMON_COMMON_OBJS = $(patsubst %.c,%.o,$(filter %.c,$(BMON_COMMON)))
+
+# These must win over the user's CFLAGS: the thread trampolines need their tail calls, ld -r needs
+# real code, and the handler may call only what it is known to, without the lazy binder.
+BMON_CFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto \
+  -fno-stack-protector -fno-sanitize=all -fasynchronous-unwind-tables -Wno-unused-parameter
+libbmon/%.o: override CFLAGS += $(BMON_CFLAGS)
+
+# Each runtime is one object with only its exports global. It has no debug data, which would pass
+# for the program's own.
+BMON_OBJECT = $(@:.a=.o)
+BMON_PRELINK = $(CC) -r -nostdlib -o $(BMON_OBJECT) $(filter %.o,$^)
+BMON_ARCHIVE = $(OBJCOPY) --strip-debug --localize-hidden $(BMON_OBJECT) && rm -f $@ && \
+  $(AR) $(ARFLAGS) $@ $(BMON_OBJECT) && $(RANLIB) $@ && rm $(BMON_OBJECT)
+
+libbmon/bmon-dynamic.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_dynamic.o
+	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
+
+libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_static.o
+	$(AM_V_GEN)$(BMON_PRELINK) -Wl,-d,--start-group $(UNWIND_ARCHIVES) -Wl,--end-group && \
+	  $(OBJCOPY) --wildcard -L '_U*' -L 'unw_*' -L 'dwarf_*' -L 'lzma_*' $(BMON_OBJECT) && \
+	  $(BMON_ARCHIVE)
+
+libbmon/bmon-anchor.o: libbmon/anchor.o
+	$(AM_V_GEN)$(OBJCOPY) --strip-debug libbmon/anchor.o $@
+
+libbmon/libbmon-preload.so: $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o
+	$(AM_V_CCLD)$(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) -Wl,-z,now,-z,nodelete,-z,defs \
+	  -Wl,--strip-debug -o $@ $(filter %.o,$^)
+
+bmonlibdir = $(libdir)
+bmonlib_DATA = libbmon/bmon-anchor.o libbmon/bmon-dynamic.a libbmon/bmon-static.a
+bmonpreloaddir = $(pkglibdir)
+bmonpreload_DATA = libbmon/libbmon-preload.so
+CLEANFILES += $(bmonlib_DATA) $(bmonpreload_DATA)
+
+# Written while installing, since only then is the prefix certain.
+BMON_WRITTEN = libbmon.so libbmon.a libbmon-static.a libbmon-impl.so libbmon-impl.a \
+  pkgconfig/bmon.pc
+
+install-data-local: install-bmon-scripts
+uninstall-local: uninstall-bmon-scripts
+
+install-bmon-scripts: uninstall-bmon-scripts
+	$(MKDIR_P) '$(DESTDIR)$(libdir)/pkgconfig'
+	cd '$(DESTDIR)$(libdir)' && \
+	  script() { printf '%s\n' '/* GNU ld script. See libbmon(3). */' "$$@"; } && \
+	  script 'INPUT(bmon-anchor.o bmon-dynamic.a)' > libbmon.so && \
+	  script 'INPUT(bmon-anchor.o bmon-static.a)' > libbmon-static.a && \
+	  script 'SEARCH_DIR("$(libdir)")' 'INPUT(-lbmon-impl)' > libbmon.a && \
+	  cp libbmon.so libbmon-impl.so && cp libbmon-static.a libbmon-impl.a && \
+	  printf '%s\n' 'libdir=$(libdir)' 'includedir=$(includedir)' '' 'Name: bmon' \
+	    'Description: The runtime of the bprof line profiler' 'Version: $(VERSION)' \
+	    'Cflags: -I"$${includedir}"' 'Libs: -L"$${libdir}" -lbmon' > pkgconfig/bmon.pc && \
+	  chmod 644 $(BMON_WRITTEN)
+
+uninstall-bmon-scripts:
+	for name in $(BMON_WRITTEN); do rm -f '$(DESTDIR)$(libdir)'/$$name; done

@@ -1,0 +1,69 @@
+#include "linkage.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+#define QUOTE(name) #name
+#define NAME_OF(macro) QUOTE(macro)
+#define UNWINDER_LIBRARY "libunwind-" NAME_OF(UNW_TARGET) ".so.8"
+
+/* A failed look-up must not show in the program's own dlerror(). */
+static void *find(void *where, const char *name) {
+  void *found = dlsym(where, name);
+  if (!found)
+    dlerror();
+  return found;
+}
+
+/* Filled in before there is a second thread, since starting one comes through here. */
+const Libc *next_libc(void) {
+  static Libc libc;
+  static atomic_bool ready;
+  if (ready)
+    return &libc;
+  /* A sanitizer inside the executable has lost this name to ours, and must still be told. */
+  extern __typeof__(pthread_create) __interceptor_pthread_create __attribute__((weak));
+  libc.pthread_create = !is_preloaded && __interceptor_pthread_create
+                            ? __interceptor_pthread_create
+                            : find(RTLD_NEXT, "pthread_create");
+  libc.thrd_create = find(RTLD_NEXT, "thrd_create");
+  libc.sigaction = find(RTLD_NEXT, "sigaction");
+  libc.signal = find(RTLD_NEXT, "signal");
+  libc.pthread_sigmask = find(RTLD_NEXT, "pthread_sigmask");
+  ready = true;
+  return &libc;
+}
+
+/* Linked in, libunwind would take over backtrace() and C++ exceptions. */
+const char *load_unwinder(Unwinder *unwinder) {
+  void *library = dlopen(UNWINDER_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return dlerror();
+#define LOAD(name)                                                                                 \
+  unwinder->name = dlsym(library, NAME_OF(unw_##name));                                            \
+  if (!unwinder->name)                                                                             \
+    return dlerror();
+  UNWINDER_FUNCTIONS(LOAD)
+  return NULL;
+}
+
+SetPaused *find_other_copy(void) {
+  if (is_preloaded)
+    return NULL;
+  SetPaused *preloaded = find(RTLD_DEFAULT, "bmon_preload_set_paused");
+  return preloaded ? preloaded : find(RTLD_NEXT, "bmon_linked_set_paused");
+}
+
+/* These intercept the calls of our handler, and cannot be entered from one. */
+const char *find_rival(void) {
+  extern void __tsan_init(void) __attribute__((weak));
+  extern void __msan_init(void) __attribute__((weak));
+  return __tsan_init ? "ThreadSanitizer" : __msan_init ? "MemorySanitizer" : NULL;
+}
+
+void stay_loaded(void) {
+  struct dl_find_object own;
+  if (!is_preloaded && _dl_find_object((void *)stay_loaded, &own) == 0 &&
+      own.dlfo_link_map->l_name[0])
+    dlopen(own.dlfo_link_map->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}

@@ -1,0 +1,31 @@
+/* libc.a has each function under a second name. libunwind is part of our object, its names local.
+ */
+#include "linkage.h"
+
+extern __typeof__(pthread_create) __pthread_create;
+extern __typeof__(thrd_create) __thrd_create;
+extern __typeof__(sigaction) __sigaction;
+extern __typeof__(signal) __bsd_signal;
+extern __typeof__(pthread_sigmask) __pthread_sigmask;
+
+const Libc *next_libc(void) {
+  static const Libc libc = {__pthread_create, __thrd_create, __sigaction, __bsd_signal,
+                            __pthread_sigmask};
+  return &libc;
+}
+
+const char *load_unwinder(Unwinder *unwinder) {
+#define LOAD(name) unwinder->name = unw_##name;
+  UNWINDER_FUNCTIONS(LOAD)
+  return NULL;
+}
+
+SetPaused *find_other_copy(void) {
+  return NULL;
+}
+
+const char *find_rival(void) {
+  return NULL;
+}
+
+void stay_loaded(void) {}

@@ -1,0 +1,170 @@
+#include "runtime.h"
+
+#include "identity.h"
+#include "placement.h"
+#include "program.h"
+#include "settings.h"
+#include "signals.h"
+#include "sigsafe/process.h"
+#include "sigsafe/warn.h"
+#include "thread.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#pragma GCC visibility push(default)
+#include "bmon.h"
+#pragma GCC visibility pop
+
+enum { EXIT_PATIENCE_NS = 2000000000 };
+
+static SetPaused *other_copy;
+
+/* libunwind opens a pipe as it starts, which only its local API uses, and reopens at need. Leaving
+ * it no descriptor to take is the one way to stop that. There is no other thread yet. */
+static const char *start_unwinder(void) {
+  Unwinder unwinder;
+  const char *failure = load_unwinder(&unwinder);
+  if (failure)
+    return failure;
+  struct rlimit files;
+  bool lowered = getrlimit(RLIMIT_NOFILE, &files) == 0 &&
+                 setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, files.rlim_max}) == 0;
+  bool started = derive_start(&unwinder);
+  if (lowered)
+    setrlimit(RLIMIT_NOFILE, &files);
+  return started ? NULL : "libunwind did not start";
+}
+
+/* The first program's file exists from the start. Under the launcher all do, so that short
+ * processes show their CPU time. Others make theirs at their first sample. */
+static void begin_sampling(void) {
+  if (!threads_begin_first()) {
+    process.sampling = false;
+    return;
+  }
+  if (settings.collecting || process.flags & BMON_PROCESS_FIRST)
+    process_open();
+  if (!process.sampling)
+    threads_stop_clocks();
+}
+
+/* A child would wait for ever on a lock that libunwind held for another thread. */
+static void before_fork(void) {
+  while (!try_lock())
+    sched_yield();
+}
+
+static void in_forked_child(void) {
+  int saved_errno = errno;
+  unlock();
+  process_begin(true);
+  threads_forget_after_fork();
+  if (process.sampling)
+    begin_sampling();
+  errno = saved_errno;
+}
+
+static void start(void) {
+  other_copy = find_other_copy();
+  if (other_copy)
+    return;
+  warnings_start();
+  bool first = identity_join_run();
+  settings_read(first);
+  if (find_rival()) {
+    WARN(ABOUT_RECORDING, "cannot sample under ", find_rival(), "; build without it to profile");
+    return;
+  }
+  const char *failure = start_unwinder();
+  if (failure) {
+    WARN(ABOUT_RECORDING, failure, "; the program runs unprofiled");
+    return;
+  }
+  stay_loaded();
+  identity_describe();
+  program_find_modules();
+  process.flags = settings.start_paused ? BMON_PROCESS_PAUSED : 0;
+  process_begin(false);
+  if (first && !settings.collecting)
+    process.flags |= BMON_PROCESS_FIRST;
+  pthread_atfork(before_fork, unlock, in_forked_child);
+  signals_start();
+  process.sampling = true;
+  begin_sampling();
+}
+
+/* A library's constructor may start a thread before ours has run. */
+bool runtime_start(void) {
+  static atomic_bool tried;
+  if (!tried && !atomic_exchange(&tried, true)) {
+    int saved_errno = errno;
+    next_libc();
+    start();
+    errno = saved_errno;
+  }
+  return process.sampling && process_is_ours();
+}
+
+__attribute__((constructor(101))) static void construct(void) {
+  runtime_start();
+}
+
+void runtime_set_paused(bool paused) {
+  if (other_copy)
+    other_copy(paused);
+  else if (process_is_ours() && process_enter()) {
+    process_set_paused(paused);
+    process_leave();
+  }
+}
+
+void bmon_pause(void) {
+  runtime_set_paused(true);
+}
+
+void bmon_resume(void) {
+  runtime_set_paused(false);
+}
+
+static void mark_exited(void) {
+  if (current_thread)
+    process_name_thread(current_thread);
+  process.flags |= BMON_PROCESS_EXITED | (signals_were_taken() ? BMON_PROCESS_SIGNAL_LOST : 0);
+  process_refresh();
+}
+
+void runtime_note_exit(void) {
+  if (process_is_ours() && process_enter()) {
+    mark_exited();
+    process_leave();
+  }
+}
+
+static bool wait_for_writers(void) {
+  int64_t deadline = clock_ns(CLOCK_MONOTONIC) + EXIT_PATIENCE_NS;
+  while (process_has_writers())
+    if (clock_ns(CLOCK_MONOTONIC) > deadline || sched_yield() != 0)
+      return false;
+  return true;
+}
+
+static void finish(int status, void *unused) {
+  if (!process_is_ours() || !atomic_exchange(&process.sampling, false))
+    return;
+  int saved_errno = errno;
+  bool quiet = wait_for_writers();
+  if (process_is_open()) {
+    mark_exited();
+    place_profile(quiet);
+  }
+  errno = saved_errno;
+}
+
+/* A function registered now runs after the destructors of all libraries, so those are sampled. */
+__attribute__((destructor(101))) static void destruct(void) {
+  if (process.sampling && on_exit(finish, NULL) != 0)
+    finish(0, NULL);
+}

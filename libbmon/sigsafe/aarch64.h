@@ -1,0 +1,53 @@
+/* aarch64. See arch.h. */
+#ifndef BMON_SIGSAFE_AARCH64_H
+#define BMON_SIGSAFE_AARCH64_H
+
+enum { REGISTER_SPARE = 19, REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_COUNT = 32 };
+enum { CODE_ALIGNMENT = 4, CODE_WINDOW = 16 };
+
+#define STUB_RULE .cfa = {.base = REGISTER_SP}, .pc = {.base = 30}
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  register long x8 __asm__("x8") = number;
+  register long x0 __asm__("x0") = a;
+  register long x1 __asm__("x1") = b;
+  register long x2 __asm__("x2") = c;
+  register long x3 __asm__("x3") = d;
+  register long x4 __asm__("x4") = e;
+  register long x5 __asm__("x5") = f;
+  __asm__ volatile("svc 0"
+                   : "+r"(x0)
+                   : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5)
+                   : "memory");
+  return x0;
+}
+
+static inline uintptr_t arch_registers(const mcontext_t *context, uintptr_t *registers) {
+  for (int i = 0; i < REGISTER_SP; i++)
+    registers[i] = context->regs[i];
+  registers[REGISTER_SP] = context->sp;
+  return context->pc;
+}
+
+static inline bool arch_is_signal_return(const uint8_t *code) {
+  return memcmp(code, "\x68\x11\x80\xd2\x01\0\0\xd4", 8) == 0; /* mov x8, #139; svc 0 */
+}
+
+static inline uintptr_t arch_signal_context(uintptr_t sp) {
+  return sp + sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext);
+}
+
+static inline bool arch_is_stub(const uint8_t *code) {
+  for (int i = 0; i < CODE_WINDOW; i += CODE_ALIGNMENT)
+    if (memcmp(code + i, "\x20\x02\x1f\xd6", 4) == 0) /* br x17 */
+      return true;
+  return false;
+}
+
+static inline bool arch_just_unblocked(const mcontext_t *context) {
+  return context->regs[8] == SYS_rt_sigprocmask && context->regs[0] == 0 &&
+         context->regs[3] == sizeof(uint64_t) &&
+         memcmp((const char *)context->pc - 4, "\x01\0\0\xd4", 4) == 0; /* svc 0 */
+}
+
+#endif

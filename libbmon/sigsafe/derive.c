@@ -1,0 +1,156 @@
+/* Runs one unw_step on symbolic values. Each register starts as a tag of its own, and each load
+ * from a tagged address yields a new tag, so the registers that come out spell the rule. */
+#include "derive.h"
+
+#include <errno.h>
+
+enum { TAG_SHIFT = 36, FIRST_LOAD = 64, MOST_LOADS = 32, TAG_COUNT = FIRST_LOAD + MOST_LOADS };
+static const uint64_t SYMBOLS = UINT64_C(1) << 62; /* no address comes near */
+
+typedef struct {
+  const Module *module;
+  uintptr_t address;
+  bool described; /* the address has unwind data */
+  size_t load_count;
+  uint64_t loads[MOST_LOADS]; /* where each came from */
+} Probe;
+
+static Unwinder unwinder;
+static unw_addr_space_t address_space;
+
+static uint64_t symbol(uint64_t tag) {
+  return SYMBOLS + (tag << TAG_SHIFT) + (UINT64_C(1) << (TAG_SHIFT - 1));
+}
+
+/* TAG_COUNT or more for a value that is no symbol. */
+static uint64_t tag_of(uint64_t value) {
+  return (value - SYMBOLS) >> TAG_SHIFT;
+}
+
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
+                         void *argument) {
+  Probe *probe = argument;
+  if (write)
+    return -UNW_EINVAL;
+  if (tag_of(address) < TAG_COUNT && probe->load_count < MOST_LOADS) {
+    *value = symbol(FIRST_LOAD + probe->load_count);
+    probe->loads[probe->load_count++] = address;
+  } else if (module_holds(probe->module, address, sizeof *value, PF_R))
+    memcpy(value, (const void *)address, sizeof *value);
+  else
+    return -UNW_EINVAL;
+  return 0;
+}
+
+static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word_t *value,
+                           int write, void *argument) {
+  const Probe *probe = argument;
+  if (write || number < 0 || number > REGISTER_COUNT)
+    return -UNW_EBADREG;
+  *value = number == REGISTER_COUNT ? probe->address : symbol(number);
+  return 0;
+}
+
+static FrameTable find_table(const Module *module) {
+  /* Version 1, a 4-byte pointer, a 4-byte count and 4-byte offsets: what every linker writes. */
+  static const uint8_t layout[] = {1, 0x1b, 0x03, 0x3b};
+  for (size_t i = 0; i < module->header_count; i++) {
+    const ElfW(Phdr) *header = &module->headers[i];
+    const uint32_t *words = (const uint32_t *)(module->bias + header->p_vaddr);
+    if (header->p_type == PT_GNU_EH_FRAME && header->p_memsz >= 3 * sizeof *words &&
+        memcmp(words, layout, sizeof layout) == 0)
+      return (FrameTable){(uintptr_t)words, (uintptr_t)(words + 3), words[2]};
+  }
+  return module->made_table;
+}
+
+/* Any other error would have libunwind guess from the frame pointer. */
+static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
+                          int need_unwind_info, void *argument) {
+  Probe *probe = argument;
+  FrameTable table = find_table(probe->module);
+  if (table.count == 0 || ip < probe->module->start || ip >= probe->module->end)
+    return -UNW_ESTOPUNWIND;
+  unw_dyn_info_t search = {.start_ip = probe->module->start,
+                           .end_ip = probe->module->end,
+                           .format = UNW_INFO_FORMAT_REMOTE_TABLE,
+                           .u.rti = {.segbase = table.base,
+                                     .table_len = table.count * 2 * sizeof(int32_t) / sizeof ip,
+                                     .table_data = table.entries}};
+  if (unwinder.search_unwind_table(space, ip, &search, info, need_unwind_info, probe) < 0)
+    return -UNW_ESTOPUNWIND;
+  probe->described = true;
+  return 0;
+}
+
+static void release_procedure(unw_addr_space_t space, unw_proc_info_t *info, void *argument) {}
+
+static int find_no_dynamic_code(unw_addr_space_t space, unw_word_t *list, void *argument) {
+  return -UNW_ENOINFO;
+}
+
+static int access_no_float(unw_addr_space_t space, unw_regnum_t number, unw_fpreg_t *value,
+                           int write, void *argument) {
+  return -UNW_EBADREG;
+}
+
+bool derive_start(const Unwinder *functions) {
+  unw_accessors_t accessors = {.find_proc_info = find_procedure,
+                               .put_unwind_info = release_procedure,
+                               .get_dyn_info_list_addr = find_no_dynamic_code,
+                               .access_mem = access_memory,
+                               .access_reg = access_register,
+                               .access_fpreg = access_no_float};
+  unwinder = *functions;
+  address_space = unwinder.create_addr_space(&accessors, 0);
+  return address_space && unwinder.set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
+}
+
+static Formula formula_of(const Probe *probe, uint64_t value, uint64_t cfa) {
+  uint64_t tag = tag_of(value);
+  bool load = tag >= FIRST_LOAD && tag < FIRST_LOAD + probe->load_count;
+  int64_t addend = load ? value - symbol(tag) : 0;
+  if (load) {
+    value = probe->loads[tag - FIRST_LOAD];
+    tag = tag_of(value);
+  }
+  bool from_register = tag < REGISTER_COUNT;
+  int64_t offset = value - (from_register ? symbol(tag) : cfa);
+  if ((!from_register && tag != tag_of(cfa)) || offset != (int32_t)offset ||
+      addend != (int16_t)addend)
+    return (Formula){.base = BASE_UNKNOWN};
+  return (Formula){offset, addend, from_register ? tag : BASE_CFA, load};
+}
+
+static Formula formula_of_register(const Probe *probe, unw_cursor_t *cursor, int number,
+                                   uint64_t cfa) {
+  unw_word_t value = 0;
+  if (unwinder.get_reg(cursor, number, &value) < 0)
+    return (Formula){.base = BASE_UNKNOWN};
+  return formula_of(probe, value, cfa);
+}
+
+static Rule step_symbolically(Probe *probe) {
+  static unw_cursor_t cursor;
+  unw_word_t cfa = 0, pc = 1;
+  if (!address_space || unwinder.init_remote(&cursor, address_space, probe) < 0)
+    return (Rule){.kind = RULE_UNKNOWN};
+  int stepped = unwinder.step(&cursor);
+  unwinder.get_reg(&cursor, UNW_REG_IP, &pc);
+  if (probe->described && stepped == 0 && pc == 0)
+    return (Rule){.kind = RULE_OUTERMOST};
+  if (!probe->described || stepped <= 0 || unwinder.get_reg(&cursor, UNW_REG_SP, &cfa) < 0)
+    return (Rule){.kind = RULE_UNKNOWN};
+  return (Rule){.cfa = formula_of(probe, cfa, 0),
+                .pc = formula_of(probe, pc, cfa),
+                .fp = formula_of_register(probe, &cursor, REGISTER_FP, cfa),
+                .spare = formula_of_register(probe, &cursor, REGISTER_SPARE, cfa)};
+}
+
+Rule derive_rule(const Module *module, uintptr_t address) {
+  Probe probe = {.module = module, .address = address};
+  int saved_errno = errno;
+  Rule rule = step_symbolically(&probe);
+  errno = saved_errno;
+  return rule;
+}

@@ -1,0 +1,61 @@
+#include "handler.h"
+
+#include "forward.h"
+#include "process.h"
+#include "store.h"
+#include "tree.h"
+#include "walk.h"
+
+enum { STACK_NEEDED = 16 << 10, MOST_POSTPONED_NS = 100000000 };
+
+/* A program that bypasses libc can put us on an alternate stack that is too small. */
+static bool has_stack_room(const ucontext_t *context) {
+  uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+  return room >= STACK_NEEDED;
+}
+
+/* NULL asks to try again at the next sample. */
+static BmonCount *find_count(Thread *thread, const mcontext_t *context) {
+  if (!process_open())
+    return NULL;
+  size_t depth = 0;
+  BmonCount *count = NULL;
+  BmonRef thread_ref = process_thread(thread);
+  WalkResult result = walk_stack(thread, context, &depth);
+  if (thread_ref && result != WALK_BLOCKED)
+    count = tree_count(thread->places, depth, thread_ref,
+                       result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0);
+  return !count && store_is_full() ? process.overflow : count;
+}
+
+static void take_sample(Thread *thread, const mcontext_t *context, uint64_t weight_ns) {
+  BmonCount *count = find_count(thread, context);
+  if (count) {
+    __atomic_fetch_add(&count->weight_ns, weight_ns + thread->postponed_ns, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&count->samples, 1, __ATOMIC_RELAXED);
+    thread->postponed_ns = 0;
+  } else if (thread->postponed_ns < MOST_POSTPONED_NS)
+    thread->postponed_ns += weight_ns;
+}
+
+void handle_signal(int number, siginfo_t *info, void *context) {
+  ucontext_t *interrupted = context;
+  Source source = clocks_source(info);
+  if (source == SOURCE_PROGRAM) {
+    forward_signal(number, info, interrupted);
+    return;
+  }
+  Thread *thread = current_thread;
+  if (!thread || !thread->clocks.running || !process_enter())
+    return;
+  thread->in_handler = true;
+  int64_t weight_ns = clocks_weigh(&thread->clocks, source);
+  /* A signal that waited to be unblocked says nothing of this line. Its time stays unsampled. */
+  if (weight_ns > 0 && !process_is_paused() && has_stack_room(interrupted) &&
+      !arch_just_unblocked(&interrupted->uc_mcontext))
+    take_sample(thread, &interrupted->uc_mcontext, weight_ns);
+  if (source == SOURCE_TICK)
+    process_tick();
+  thread->in_handler = false;
+  process_leave();
+}

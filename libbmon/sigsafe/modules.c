@@ -1,0 +1,137 @@
+#include "modules.h"
+
+#include "state.h"
+
+#include <dlfcn.h>
+
+enum { MOST_RESIDENTS = 4, ID_BITS = 12, ID_COUNT = 1 << ID_BITS, SMALLEST_PAGE = 4096 };
+
+static Module residents[MOST_RESIDENTS];
+static size_t resident_count;
+
+/* By id. A fingerprint tells a library from the one that was at its address before. */
+static _Atomic uint64_t fingerprints[ID_COUNT];
+static _Atomic uint16_t numbers[ID_COUNT];
+static unsigned last_number;
+
+bool module_holds(const Module *module, uintptr_t address, size_t size, unsigned flags) {
+  for (size_t i = 0; i < module->header_count; i++) {
+    const ElfW(Phdr) *header = &module->headers[i];
+    if (header->p_type != PT_LOAD || (header->p_flags & flags) != flags)
+      continue;
+    uintptr_t start = module->bias + header->p_vaddr, end = start + header->p_memsz;
+    start &= -(uintptr_t)SMALLEST_PAGE;
+    end = (end + SMALLEST_PAGE - 1) & -(uintptr_t)SMALLEST_PAGE;
+    if (address >= start && address < end && size <= end - address)
+      return true;
+  }
+  return false;
+}
+
+static size_t find_build_id(const uint8_t *notes, size_t size, size_t alignment,
+                            const uint8_t **bytes) {
+  for (size_t at = 0; at + sizeof(ElfW(Nhdr)) <= size;) {
+    const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
+    size_t content = (at + sizeof *note + note->n_namesz + alignment - 1) & -alignment;
+    if (content + note->n_descsz > size)
+      break;
+    if (note->n_type == NT_GNU_BUILD_ID && note->n_namesz == 4 && !memcmp(note + 1, "GNU", 4)) {
+      *bytes = notes + content;
+      return note->n_descsz;
+    }
+    at = (content + note->n_descsz + alignment - 1) & -alignment;
+  }
+  return 0;
+}
+
+size_t module_build_id(const Module *module, const uint8_t **bytes) {
+  size_t size = 0;
+  for (size_t i = 0; i < module->header_count && !size; i++) {
+    const ElfW(Phdr) *header = &module->headers[i];
+    uintptr_t notes = module->bias + header->p_vaddr;
+    if (header->p_type == PT_NOTE && module_holds(module, notes, header->p_memsz, PF_R))
+      size = find_build_id((const uint8_t *)notes, header->p_memsz, header->p_align == 8 ? 8 : 4,
+                           bytes);
+  }
+  return size;
+}
+
+/* Returns 0 once there have been ID_COUNT - 1 modules. */
+static unsigned identify(const Module *module) {
+  const uint8_t *content = (const uint8_t *)module->headers;
+  size_t size = module_build_id(module, &content);
+  uint64_t print = bmon_hash_bytes(BMON_HASH_SEED, content,
+                                   size ? size : module->header_count * sizeof *module->headers);
+  print = bmon_hash_bytes(print, (const uint8_t *)module->name, strlen(module->name)) | 1;
+  for (unsigned step = 0, first = mix(print) >> (64 - ID_BITS); step < ID_COUNT; step++) {
+    unsigned id = (first + step) % ID_COUNT;
+    uint64_t found = fingerprints[id];
+    if (id == 0 || (found && found != print))
+      continue;
+    if (found || atomic_compare_exchange_strong(&fingerprints[id], &found, print) || found == print)
+      return id;
+  }
+  return 0;
+}
+
+Module *modules_add_resident(const struct dl_phdr_info *info) {
+  if (resident_count == MOST_RESIDENTS)
+    return NULL;
+  Module *module = &residents[resident_count++];
+  *module = (Module){.start = UINTPTR_MAX,
+                     .bias = info->dlpi_addr,
+                     .headers = info->dlpi_phdr,
+                     .header_count = info->dlpi_phnum,
+                     .name = info->dlpi_name};
+  for (size_t i = 0; i < module->header_count; i++) {
+    const ElfW(Phdr) *header = &module->headers[i];
+    uintptr_t start = module->bias + header->p_vaddr;
+    if (header->p_type == PT_LOAD && start < module->start)
+      module->start = start;
+    if (header->p_type == PT_LOAD && start + header->p_memsz > module->end)
+      module->end = start + header->p_memsz;
+  }
+  module->id = identify(module);
+  return module;
+}
+
+const Module *modules_program(void) {
+  return &residents[0];
+}
+
+const Module *module_at(uintptr_t address, Module *scratch) {
+  for (size_t i = 0; i < resident_count; i++)
+    if (address >= residents[i].start && address < residents[i].end)
+      return module_holds(&residents[i], address, 1, 0) ? &residents[i] : NULL;
+  struct dl_find_object found;
+  if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
+    return NULL;
+  const ElfW(Ehdr) *elf = found.dlfo_map_start;
+  if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
+      elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
+    return NULL;
+  *scratch = (Module){.start = (uintptr_t)found.dlfo_map_start,
+                      .end = (uintptr_t)found.dlfo_map_end,
+                      .bias = found.dlfo_link_map->l_addr,
+                      .headers = (const ElfW(Phdr) *)((const char *)elf + elf->e_phoff),
+                      .header_count = elf->e_phnum,
+                      .name = found.dlfo_link_map->l_name};
+  scratch->id = identify(scratch);
+  return scratch->id ? scratch : NULL;
+}
+
+unsigned module_number(const Module *module) {
+  if (!numbers[module->id] && try_lock()) {
+    if (!numbers[module->id] && module_record(module, last_number + 1))
+      numbers[module->id] = ++last_number;
+    unlock();
+  }
+  return numbers[module->id];
+}
+
+void modules_forget_numbers(void) {
+  for (size_t id = 0; last_number > 0 && id < ID_COUNT; id++)
+    if (numbers[id])
+      numbers[id] = 0;
+  last_number = 0;
+}

@@ -1,0 +1,44 @@
+/* The executable and its libraries, found without the dynamic linker's lock. */
+#ifndef BMON_SIGSAFE_MODULES_H
+#define BMON_SIGSAFE_MODULES_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A sorted array of {function, FDE} pairs, as 32-bit offsets from `base`. */
+typedef struct {
+  uintptr_t base, entries;
+  size_t count;
+} FrameTable;
+
+typedef struct {
+  uintptr_t start, end, bias;
+  const ElfW(Phdr) * headers;
+  size_t header_count;
+  const char *name;
+  unsigned id;           /* one for each build of a file, wherever and however often it is loaded */
+  FrameTable made_table; /* for a program linked without .eh_frame_hdr */
+} Module;
+
+/* At start: a module that is never unloaded, and so needs no look-up. The first is the program. */
+Module *modules_add_resident(const struct dl_phdr_info *info);
+const Module *modules_program(void);
+
+/* The module at `address`, or NULL. The result may be `scratch`. */
+const Module *module_at(uintptr_t address, Module *scratch);
+
+/* Whether these bytes lie in one loaded segment that has all of the PF_ `flags`. */
+bool module_holds(const Module *module, uintptr_t address, size_t size, unsigned flags);
+
+/* Returns the size of the build id, or 0. */
+size_t module_build_id(const Module *module, const uint8_t **bytes);
+
+/* Its number in the profile, where it is added if new. 0 if that cannot be done now. */
+unsigned module_number(const Module *module);
+void modules_forget_numbers(void);
+
+/* Adds the record. The caller holds the lock. */
+bool module_record(const Module *module, unsigned number);
+
+#endif

@@ -1,0 +1,66 @@
+/* A cache of rules, keyed by module and offset. Only the lock's holder writes to it. */
+#include "rules.h"
+
+#include "derive.h"
+#include "state.h"
+
+enum { SET_BITS = 13, WAYS = 4 };
+
+typedef struct {
+  _Atomic uint64_t key; /* 0 while the entry is empty or changing */
+  Rule rule;
+} Entry;
+
+static Entry cache[1 << SET_BITS][WAYS];
+
+static bool look_up(Entry *set, uint64_t key, Rule *rule) {
+  for (int way = 0; way < WAYS; way++)
+    if (atomic_load_explicit(&set[way].key, memory_order_acquire) == key) {
+      *rule = set[way].rule;
+      atomic_thread_fence(memory_order_acquire);
+      return atomic_load_explicit(&set[way].key, memory_order_relaxed) == key;
+    }
+  return false;
+}
+
+static void remember(Entry *set, uint64_t key, const Rule *rule) {
+  static unsigned evictions;
+  int way = 0;
+  while (way < WAYS && set[way].key)
+    way++;
+  Entry *entry = &set[way < WAYS ? (unsigned)way : evictions++ % WAYS];
+  entry->key = 0;
+  atomic_thread_fence(memory_order_release);
+  entry->rule = *rule;
+  atomic_store_explicit(&entry->key, key, memory_order_release);
+}
+
+static bool code_matches(const Module *module, uintptr_t address, bool (*test)(const uint8_t *)) {
+  return address % CODE_ALIGNMENT == 0 && module_holds(module, address, CODE_WINDOW, PF_R | PF_X) &&
+         test((const uint8_t *)address);
+}
+
+static Rule make_rule(const Module *module, uintptr_t address) {
+  if (!module_holds(module, address, 1, PF_X))
+    return (Rule){.kind = RULE_NOT_CODE};
+  if (code_matches(module, address, arch_is_signal_return) ||
+      code_matches(module, address + 1, arch_is_signal_return))
+    return (Rule){.kind = RULE_SIGNAL};
+  Rule rule = derive_rule(module, address & -(uintptr_t)CODE_ALIGNMENT);
+  if (rule.kind == RULE_UNKNOWN && code_matches(module, address, arch_is_stub))
+    return (Rule){STUB_RULE, .fp = {.base = REGISTER_FP}, .spare = {.base = REGISTER_SPARE}};
+  return rule;
+}
+
+bool rule_for(const Module *module, uintptr_t address, Rule *rule) {
+  uint64_t key = (uint64_t)module->id << BMON_ADDRESS_BITS | (address - module->start);
+  Entry *set = cache[mix(key) >> (64 - SET_BITS)];
+  if (look_up(set, key, rule))
+    return true;
+  if (!try_lock())
+    return false;
+  *rule = make_rule(module, address);
+  remember(set, key, rule);
+  unlock();
+  return true;
+}

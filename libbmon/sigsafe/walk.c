@@ -1,0 +1,123 @@
+#include "walk.h"
+
+#include "rules.h"
+
+#include <errno.h>
+
+enum { PROBED_SIZE = 4096 };
+static const uintptr_t ADDRESS_MASK = (UINT64_C(1) << BMON_ADDRESS_BITS) - 1;
+
+typedef struct {
+  uintptr_t pc;
+  bool interrupted; /* else pc is a return address */
+  uint64_t known;   /* a bit for each base that has a value */
+  uintptr_t bases[BASE_UNKNOWN];
+  const Thread *thread;
+  uintptr_t safe_from; /* the thread's stack is mapped from here to its top */
+  uintptr_t probed_page;
+} Walk;
+
+/* The kernel reads a new signal mask before it refuses the operation. */
+static bool page_is_readable(Walk *walk, uintptr_t address) {
+  uintptr_t page = address & -(uintptr_t)PROBED_SIZE;
+  if (!page || (page != walk->probed_page &&
+                SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != -EINVAL))
+    return false;
+  walk->probed_page = page;
+  return true;
+}
+
+static inline bool word_is_readable(Walk *walk, uintptr_t address) {
+  return address % sizeof address == 0 &&
+         ((address >= walk->safe_from && address < walk->thread->stack_high) ||
+          page_is_readable(walk, address));
+}
+
+static inline bool evaluate(Walk *walk, Formula formula, uintptr_t *value) {
+  if (!(walk->known >> formula.base & 1))
+    return false;
+  *value = walk->bases[formula.base] + formula.offset;
+  if (!formula.load)
+    return true;
+  if (!word_is_readable(walk, *value))
+    return false;
+  *value = *(const uintptr_t *)*value + formula.addend;
+  return true;
+}
+
+static void enter_context(Walk *walk, const mcontext_t *context) {
+  walk->pc = arch_registers(context, walk->bases);
+  walk->interrupted = true;
+  walk->known = (UINT64_C(1) << REGISTER_COUNT) - 1;
+  uintptr_t sp = walk->bases[REGISTER_SP];
+  if (sp >= walk->thread->stack_low && sp < walk->safe_from)
+    walk->safe_from = sp;
+}
+
+static bool leave_signal_frame(Walk *walk) {
+  uintptr_t context = arch_signal_context(walk->bases[REGISTER_SP]);
+  if (!word_is_readable(walk, context) ||
+      !word_is_readable(walk, context + (REGISTER_COUNT + 2) * sizeof context))
+    return false;
+  enter_context(walk, (const mcontext_t *)context);
+  return true;
+}
+
+static inline bool step(Walk *walk, const Rule *rule) {
+  uintptr_t cfa = 0, pc = 0, fp = 0, spare = 0;
+  /* Only a function that has called nothing can be without a frame. */
+  if (!evaluate(walk, rule->cfa, &cfa) || cfa < walk->bases[REGISTER_SP] + !walk->interrupted)
+    return false;
+  walk->bases[BASE_CFA] = cfa;
+  walk->known |= UINT64_C(1) << BASE_CFA;
+  if (!evaluate(walk, rule->pc, &pc))
+    return false;
+  uint64_t has_fp = evaluate(walk, rule->fp, &fp), has_spare = evaluate(walk, rule->spare, &spare);
+  walk->known = UINT64_C(1) << REGISTER_SP | has_fp << REGISTER_FP | has_spare << REGISTER_SPARE;
+  walk->bases[REGISTER_SP] = cfa;
+  walk->bases[REGISTER_FP] = fp;
+  walk->bases[REGISTER_SPARE] = spare;
+  walk->pc = pc & ADDRESS_MASK; /* without any pointer authentication code */
+  walk->interrupted = false;
+  return true;
+}
+
+/* Code outside every module has no unwind data, but an emulator keeps its signal return there. */
+static Rule rule_without_module(Walk *walk) {
+  bool readable =
+      page_is_readable(walk, walk->pc) && page_is_readable(walk, walk->pc + CODE_WINDOW);
+  bool signal = readable && arch_is_signal_return((const uint8_t *)walk->pc);
+  return (Rule){.kind = signal ? RULE_SIGNAL : RULE_NOT_CODE};
+}
+
+WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) {
+  Walk walk = {.thread = thread, .safe_from = thread->stack_high};
+  enter_context(&walk, context);
+  Module scratch;
+  const Module *module = NULL;
+  uint64_t number = 0;
+  uintptr_t ruled = 0;
+  Rule rule = {.kind = RULE_NOT_CODE};
+  for (*depth = 0; *depth < settings.depth;) {
+    uintptr_t address = walk.pc - !walk.interrupted;
+    if (!module || address < module->start || address >= module->end) {
+      module = module_at(address, &scratch);
+      number = module ? module_number(module) : 0;
+    }
+    if (!module)
+      rule = rule_without_module(&walk);
+    else if (!number || (address != ruled && !rule_for(module, address, &rule)))
+      return WALK_BLOCKED;
+    ruled = address;
+    if (rule.kind == RULE_NOT_CODE && !walk.interrupted)
+      break;
+    uintptr_t offset = module ? address - module->bias : address;
+    thread->places[(*depth)++] = number << BMON_ADDRESS_BITS | (offset & ADDRESS_MASK);
+    if (rule.kind == RULE_OUTERMOST)
+      return WALK_WHOLE;
+    if (rule.kind == RULE_SIGNAL ? !leave_signal_frame(&walk)
+                                 : rule.kind != RULE_STEP || !step(&walk, &rule))
+      break;
+  }
+  return WALK_TRUNCATED;
+}
