@@ -1,7 +1,10 @@
 #include "symbol/addresses.h"
 
+#include "symbol/demangle.h"
+
 /* Modules load at multiples of this, so a run-time address keeps its lower bits. */
 enum { PAGE_SIZE = 4096 };
+enum { GMON_BIN_SIZE = 4 };
 
 static const char *physical_name(const Profile *profile, const Location *location) {
   if (location->frame_count == 0)
@@ -98,6 +101,16 @@ static Fit fit_named(Binary *binary, const Location *location, const char *name,
   return fit == FIT_CONTRADICTED && !are_exact(bearers) ? FIT_NONE : fit;
 }
 
+/* gmon.out counts in bins of four bytes, so a function's last ones may be booked past its end. */
+static void step_out_of_padding(Symbols *symbols, uint64_t *address) {
+  for (uint64_t step = 0; step < GMON_BIN_SIZE; step++) {
+    if (symbols_at(symbols, *address - step)) {
+      *address -= step;
+      return;
+    }
+  }
+}
+
 Fit fit_address(Binary *binary, const Profile *profile, const Location *location,
                 uint64_t *address) {
   if (location->address_kind == ADDRESS_NONE)
@@ -107,8 +120,35 @@ Fit fit_address(Binary *binary, const Profile *profile, const Location *location
   const char *name = physical_name(profile, location);
   if (name && (!is_identified || location->address_kind == ADDRESS_PERF))
     return fit_named(binary, location, name, address);
-  if (read_plainly(file, location, address) || location->address_kind == ADDRESS_ELF)
+  bool is_code = read_plainly(file, location, address);
+  if (g_strcmp0(profile->format, "gmon") == 0)
+    step_out_of_padding(binary_symbols(binary), address);
+  if (is_code || location->address_kind == ADDRESS_ELF)
     return FIT_UNCHECKED;
-  /* A stray caller from a bad unwind is no evidence; the judge counts how many there are. */
+  /* One such address may come from a bad unwind, so it does not contradict the file. */
   return location->address_kind == ADDRESS_FILE_OFFSET ? FIT_STRANGER : FIT_NONE;
+}
+
+/* perf's name may lack the scope and the parameters. */
+static bool is_part_of(const char *name, const char *linkage_name) {
+  g_autofree char *whole = symbol_function_name(linkage_name);
+  g_autofree char *readable = demangle(whole, WITH_PARAMETERS);
+  return strstr(whole, name) || (readable && strstr(readable, name));
+}
+
+bool fit_stray_address(Binary *binary, const Profile *profile, const Location *location,
+                       uint64_t *address) {
+  const ElfFile *file = binary_file(binary);
+  const char *name = physical_name(profile, location);
+  if (!name || !has_symbol_offset(file, location) || !read_plainly(file, location, address))
+    return false;
+  const Symbol *symbol = symbols_at(binary_symbols(binary), *address);
+  if (!symbol || !lies_in(file, location, symbol, *address))
+    return false;
+  if (is_part_of(name, symbol->name))
+    return true;
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+  binary_frames(binary, *address, frames);
+  Id function = g_array_index(frames, Frame, frames->len - 1).function;
+  return is_part_of(name, profile_function(profile, function)->name);
 }

@@ -17,4 +17,9 @@ typedef enum {
 Fit fit_address(Binary *binary, const Profile *profile, const Location *location,
                 uint64_t *address);
 
+/* perf prints a function whose symbol and DWARF name differ, as a clone's do, with no module.
+ * Whether such a location lies in this binary, by both its offset and its name. */
+bool fit_stray_address(Binary *binary, const Profile *profile, const Location *location,
+                       uint64_t *address);
+
 #endif

@@ -56,14 +56,17 @@ static Id find_likest(const Profile *profile, const Module *program, Likeness *b
   return likest;
 }
 
-/* Whether a module, or with NO_ID any, has addresses to look up and no lines of its own. */
+/* Whether a module, or with NO_ID any, has addresses that nobody has looked up. */
 static bool needs_binary(const Profile *profile, Id module) {
   bool has_addresses = false;
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
     if (module != NO_ID && location->module != module)
       continue;
-    if (location_has_lines(location))
+    if (location->module != NO_ID && location->frame_count > 0 &&
+        location->address_kind != ADDRESS_PERF)
+      return false;
+    if (location->module == NO_ID && location_has_lines(location))
       return false;
     has_addresses |= location->address_kind != ADDRESS_NONE;
   }

@@ -13,108 +13,134 @@ typedef struct {
   uint64_t address;
 } Placement;
 
-/* The work on one module. */
+/* What the reader gave for some locations. */
+typedef struct {
+  bool has_names;
+  bool has_lines;
+  bool has_offsets; /* rather than ELF addresses */
+  bool is_from_perf;
+} Given;
+
 typedef struct {
   Profile *profile;
   const SymbolOptions *options;
+  Given given;
+  GArray *strays; /* Id of each of perf's locations that has no module */
+} Pass;
+
+/* The work on one module. */
+typedef struct {
+  const Pass *pass;
+  Id id;
   Module *module;
+  Given given;
   GArray *placements; /* one for each of its locations */
-  bool has_lines;     /* these three tell what the reader gave */
-  bool has_nameless;
-  bool has_offsets;
 } Job;
 
 static Placement *placement_at(const Job *job, guint index) {
   return &g_array_index(job->placements, Placement, index);
 }
 
-static void add_to_job(Job *job, Id id) {
-  const Location *location = profile_location(job->profile, id);
-  Placement placement = {.location = id};
-  g_array_append_val(job->placements, placement);
-  job->has_lines |= location_has_lines(location);
-  job->has_nameless |= location->frame_count == 0;
-  job->has_offsets |=
-      location->address_kind == ADDRESS_FILE_OFFSET || location->address_kind == ADDRESS_PERF;
+static const Location *location_at(const Job *job, guint index) {
+  return profile_location(job->pass->profile, placement_at(job, index)->location);
+}
+
+/* Lines from pprof stay, and its names are DWARF's, which need not be those of the symbols. */
+static bool stands_alone(const Job *job) {
+  return job->given.has_lines && !job->given.is_from_perf;
 }
 
 /* Returns whether the file can be the one that was profiled. */
 static bool place_locations(Job *job, Binary *binary) {
+  bool is_identified = module_is_identified(job->module);
+  if (stands_alone(job) && !is_identified)
+    return true;
   guint counts[FIT_CONTRADICTED + 1] = {0};
   for (guint i = 0; i < job->placements->len; i++) {
     Placement *placement = placement_at(job, i);
-    const Location *location = profile_location(job->profile, placement->location);
-    /* Lines from pprof stay, and its names are DWARF's, which need not be those of the symbols. */
-    if (!job->has_lines || module_is_identified(job->module) ||
-        location->address_kind == ADDRESS_PERF)
-      placement->fit = fit_address(binary, job->profile, location, &placement->address);
+    placement->fit =
+        fit_address(binary, job->pass->profile, location_at(job, i), &placement->address);
     counts[placement->fit]++;
   }
-  if (module_is_identified(job->module))
-    return true;
   guint fitting = counts[FIT_CONFIRMED] ? counts[FIT_CONFIRMED] : counts[FIT_UNCHECKED];
-  return counts[FIT_CONTRADICTED] == 0 && counts[FIT_STRANGER] <= fitting;
+  return is_identified || (counts[FIT_CONTRADICTED] == 0 && counts[FIT_STRANGER] <= fitting);
+}
+
+static void adopt_strays(Job *job, Binary *binary) {
+  GArray *strays = job->pass->strays;
+  for (guint i = strays->len; i-- > 0;) {
+    Placement placement = {.location = g_array_index(strays, Id, i), .fit = FIT_CONFIRMED};
+    const Location *location = profile_location(job->pass->profile, placement.location);
+    if (fit_stray_address(binary, job->pass->profile, location, &placement.address)) {
+      g_array_append_val(job->placements, placement);
+      g_array_remove_index_fast(strays, i);
+    }
+  }
 }
 
 /* perf's own lines lack directories, and for callers are often those after the call. */
-static bool is_better(const Location *found, const Location *given) {
-  if (given->frame_count == 0)
-    return true;
-  return location_has_lines(found) &&
-         (!location_has_lines(given) || given->address_kind == ADDRESS_PERF);
+static void choose_frames(Binary *binary, uint64_t address, GArray *frames, Location *location) {
+  if (location_has_lines(location) && location->address_kind != ADDRESS_PERF)
+    return;
+  binary_frames(binary, address, frames);
+  Location found = {.frames = (Frame *)frames->data, .frame_count = frames->len};
+  if (location->frame_count == 0 || location_has_lines(&found)) {
+    location->frames = found.frames;
+    location->frame_count = found.frame_count;
+  }
 }
 
-static void resolve_locations(Job *job, Binary *binary) {
+/* Returns whether any location has lines now. */
+static bool resolve_locations(Job *job, Binary *binary) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+  bool has_lines = job->given.has_lines;
   for (guint i = 0; i < job->placements->len; i++) {
     if (i % PROGRESS_STEP == 0)
       note_progress("finding lines", i, job->placements->len);
     const Placement *placement = placement_at(job, i);
     if (placement->fit != FIT_UNCHECKED && placement->fit != FIT_CONFIRMED)
       continue;
-    const Location *given = profile_location(job->profile, placement->location);
-    Location result = *given;
-    if (!location_has_lines(given) || given->address_kind == ADDRESS_PERF) {
-      binary_frames(binary, placement->address, frames);
-      Location found = {.frames = (Frame *)frames->data, .frame_count = frames->len};
-      if (is_better(&found, given)) {
-        result.frames = found.frames;
-        result.frame_count = found.frame_count;
-      }
-    }
-    result.address_kind = ADDRESS_ELF;
-    result.address = placement->address;
-    result.symbol_offset = 0;
-    location_replace(job->profile, placement->location, result);
+    Location location = *location_at(job, i);
+    choose_frames(binary, placement->address, frames, &location);
+    has_lines |= location_has_lines(&location);
+    location.module = job->id;
+    location.address_kind = ADDRESS_ELF;
+    location.address = placement->address;
+    location.symbol_offset = 0;
+    location_replace(job->pass->profile, placement->location, location);
   }
+  return has_lines;
 }
 
-static bool any_location_has_lines(const Job *job) {
-  for (guint i = 0; i < job->placements->len; i++)
-    if (location_has_lines(profile_location(job->profile, placement_at(job, i)->location)))
-      return true;
-  return false;
+static bool report_trouble(const Job *job, const GError *trouble, GError **error) {
+  const Module *module = job->module;
+  if (module->state == MODULE_HAS_LINES)
+    note_warning("%s lacks some lines, names or inlined calls: %s", module->path, trouble->message);
+  else if (module->is_required && job->pass->options->needs_lines)
+    return fail(error, "%s has no source lines: %s", module->path, trouble->message);
+  else
+    note_warning("%s has no source lines: %s", module->path, trouble->message);
+  return true;
 }
 
-/* Debug data may be there for nothing but a static library that was linked in. */
-static void use_binary(Job *job, Binary *binary) {
-  resolve_locations(job, binary);
-  bool is_sampled = job->placements->len > 0, has_marked = false;
-  if (job->options->wants_code_lines && (is_sampled || !module_is_system(job->module)))
-    has_marked = binary_mark_code_lines(binary);
-  bool has_lines =
-      has_marked || any_location_has_lines(job) || (!is_sampled && binary_has_debug_data(binary));
-  job->module->state = has_lines ? MODULE_HAS_LINES : MODULE_NO_LINES;
+/* That a file has debug data is not enough: it may all be that of a static library. */
+static bool use_binary(Job *job, Binary *binary, GError **error) {
+  Module *module = job->module;
+  adopt_strays(job, binary);
+  bool has_lines = resolve_locations(job, binary);
+  bool is_sampled = job->placements->len > 0, is_system = module_is_system(module);
+  if (job->pass->options->wants_code_lines && (is_sampled || !is_system))
+    has_lines |= binary_mark_code_lines(binary);
+  bool matters = !is_system && (is_sampled || has_lines || module->is_required);
+  if (!is_sampled || is_system)
+    has_lines |= binary_has_debug_data(binary);
+  module->state = has_lines ? MODULE_HAS_LINES : MODULE_NO_LINES;
   const GError *trouble = binary_trouble(binary);
-  if (trouble && !module_is_system(job->module) && !job->has_lines &&
-      (is_sampled || has_marked || job->module->is_required))
-    note_warning("%s lacks %s: %s", job->module->path,
-                 has_lines ? "some lines, names or inlined calls" : "source lines",
-                 trouble->message);
+  return !trouble || !matters || stands_alone(job) || report_trouble(job, trouble, error);
 }
 
 static char *describe_absence(const Job *job, const GError *cause) {
-  const char *path = job->module->path, *input = profile_label(job->profile);
+  const char *path = job->module->path, *input = profile_label(job->pass->profile);
   if (job->module->state == MODULE_REBUILT)
     return g_strdup_printf("%s was rebuilt after %s was recorded", path, input);
   if (g_file_test(path, G_FILE_TEST_EXISTS))
@@ -122,17 +148,31 @@ static char *describe_absence(const Job *job, const GError *cause) {
   return g_strdup_printf("%s, which %s was recorded from, is missing", path, input);
 }
 
+/* Where another tool has named the code, what it left nameless is no loss of ours. */
+static bool absence_matters(const Job *job) {
+  const Given *all = &job->pass->given;
+  if (job->placements->len == 0 || job->given.has_lines)
+    return false;
+  if (!all->has_names || (job->pass->profile->processes->len > 0 && !job->given.has_names))
+    return true;
+  return job->module->state == MODULE_REBUILT && !module_is_system(job->module) &&
+         (job->given.is_from_perf || !all->has_lines);
+}
+
 static bool report_absence(const Job *job, const GError *cause, GError **error) {
   g_autofree char *absence = describe_absence(job, cause);
   bool is_rebuilt = job->module->state == MODULE_REBUILT;
-  if (job->module->is_required && !job->has_lines)
+  if (job->module->is_required && !stands_alone(job))
     return fail(error, "%s; %s", absence,
                 is_rebuilt ? "run it again" : "name the executable ahead of the profile");
-  bool costs_lines = is_rebuilt && job->placements->len > 0 && !module_is_system(job->module);
-  if (!job->has_lines && (job->has_nameless || costs_lines))
+  if (absence_matters(job))
     note_warning(
-        "%s, so its code has no %s; %s", absence, job->has_nameless ? "names or lines" : "lines",
+        "%s, so its code has no %s; %s", absence, job->given.has_names ? "lines" : "names or lines",
         is_rebuilt ? "run the program again" : "name the directory of a copy with --debug-dir");
+  else if (is_rebuilt && job->module->is_program && job->given.has_lines &&
+           job->pass->options->needs_lines)
+    note_warning("%s, so times stand on the wrong lines of any source that changed; run it again",
+                 absence);
   return true;
 }
 
@@ -140,16 +180,14 @@ static bool run_job(Job *job, GError **error) {
   Module *module = job->module;
   /* Neither "[vdso]" nor the list of symbols that a JIT compiler wrote for perf is a binary. */
   if (*module->path == '[' || g_str_has_suffix(module->path, ".map")) {
-    module->state = job->has_lines ? MODULE_HAS_LINES : MODULE_NO_LINES;
+    module->state = job->given.has_lines ? MODULE_HAS_LINES : MODULE_NO_LINES;
     return true;
   }
   g_autoptr(GError) cause = NULL;
   g_autoptr(Binary) binary =
-      binary_open(job->profile, module, job->options, job->has_offsets, &cause);
-  if (binary && place_locations(job, binary)) {
-    use_binary(job, binary);
-    return true;
-  }
+      binary_open(job->pass->profile, module, job->pass->options, job->given.has_offsets, &cause);
+  if (binary && place_locations(job, binary))
+    return use_binary(job, binary, error);
   if (binary)
     module->state = MODULE_REBUILT;
   return report_absence(job, cause, error);
@@ -157,27 +195,54 @@ static bool run_job(Job *job, GError **error) {
 
 /* Relative paths that a reader gave are set apart just as those from DWARF are. */
 static void qualify_given_paths(const Job *job) {
-  SourceFiles files = {.profile = job->profile, .module = job->module};
-  if (!job->has_lines || !module_has_foreign_paths(job->module))
+  SourceFiles files = {.profile = job->pass->profile, .module = job->module};
+  if (!job->given.has_lines || !module_has_foreign_paths(job->module))
     return;
   for (guint i = 0; i < job->placements->len; i++)
     source_files_qualify(&files, placement_at(job, i)->location);
 }
 
+static void take_stock(Given *given, const Location *location) {
+  given->has_names |= location->frame_count > 0;
+  given->has_lines |= location_has_lines(location);
+  given->is_from_perf |= location->address_kind == ADDRESS_PERF;
+  given->has_offsets |= given->is_from_perf || location->address_kind == ADDRESS_FILE_OFFSET;
+}
+
+static void share_out_locations(Pass *pass, Job *jobs) {
+  for (Id id = 0; id < pass->profile->locations->len; id++) {
+    const Location *location = profile_location(pass->profile, id);
+    if (location->module != NO_ID) {
+      Placement placement = {.location = id};
+      g_array_append_val(jobs[location->module].placements, placement);
+      take_stock(&jobs[location->module].given, location);
+      take_stock(&pass->given, location);
+    } else if (location->address_kind == ADDRESS_PERF) {
+      g_array_append_val(pass->strays, id);
+    }
+  }
+}
+
 bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
   guint count = profile->modules->len;
+  if (count == 0)
+    return true;
+  g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Id));
+  Pass pass = {.profile = profile, .options = options, .strays = strays};
   g_autofree Job *jobs = g_new(Job, count);
   for (Id id = 0; id < count; id++)
-    jobs[id] = (Job){.profile = profile,
-                     .options = options,
+    jobs[id] = (Job){.pass = &pass,
+                     .id = id,
                      .module = profile_module(profile, id),
                      .placements = g_array_new(FALSE, FALSE, sizeof(Placement))};
-  for (Id id = 0; id < profile->locations->len; id++)
-    if (profile_location(profile, id)->module < count)
-      add_to_job(&jobs[profile_location(profile, id)->module], id);
+  share_out_locations(&pass, jobs);
+  /* Required modules go first, so that an error comes with no warnings before it. */
   bool is_sound = true;
+  for (int is_required = true; is_required >= false; is_required--)
+    for (Id id = 0; is_sound && id < count; id++)
+      if (jobs[id].module->is_required == is_required)
+        is_sound = run_job(&jobs[id], error);
   for (Id id = 0; id < count; id++) {
-    is_sound = is_sound && run_job(&jobs[id], error);
     qualify_given_paths(&jobs[id]);
     g_array_unref(jobs[id].placements);
   }

@@ -12,6 +12,9 @@ typedef struct {
   /* Nothing that is shown needs the lines of code that wants_code_lines refuses, so the slow
    * separate debug files of system libraries may stay closed. */
   bool skip_system_lines;
+  /* The output is worthless without lines, so a required module's unusable debug data is an error.
+   * A plain lack of it only shows in the module's state. */
+  bool needs_lines;
   void *data;
 } SymbolOptions;
 
