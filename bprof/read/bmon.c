@@ -33,7 +33,8 @@ typedef struct {
   GHashTable *modules; /* number -> id */
   GArray *nodes, *counts;
   uint64_t total_frames;
-  double unowned_ns;   /* CPU time of processes that left no record */
+  double unowned_ns; /* CPU time of processes that left no record */
+  bool is_wall;
   bool has_unfinished; /* the writer was busy with a record */
 } Reader;
 
@@ -87,6 +88,7 @@ static bool read_process(Reader *reader) {
     reader->unowned_ns += process.cpu_ns;
     return true;
   }
+  process.has_wall_time |= reader->is_wall;
   process.program = reader->records.process.program; /* a number until finish_processes */
   return remember(reader, BMON_PROCESS, profile_add_process(reader->profile, &process));
 }
@@ -309,8 +311,9 @@ static bool has_wall_time(const Profile *profile) {
   return false;
 }
 
-bool load_bmon(Input *input, Profile *profile, GError **error) {
+bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error) {
   g_auto(Reader) reader = {.profile = profile,
+                           .is_wall = is_wall,
                            .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
                            .modules = g_hash_table_new(NULL, NULL),
                            .nodes = g_array_new(FALSE, FALSE, sizeof(Node)),
@@ -334,7 +337,7 @@ bool load_bmon(Input *input, Profile *profile, GError **error) {
 }
 
 bool read_bmon(Input *input, Profile *profile, GError **error) {
-  if (!load_bmon(input, profile, error))
+  if (!read_bmon_part(input, false, profile, error))
     return false;
   warn_of_losses(profile, input_name(input));
   return true;

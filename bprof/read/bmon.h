@@ -14,8 +14,8 @@ bool looks_like_bmon(const uint8_t *bytes, size_t size);
 /* Fills a new profile. */
 bool read_bmon(Input *input, Profile *profile, GError **error);
 
-/* The same, but without warnings of the losses that the file records: for a file that is only
- * copied into another, whose reader will give them. */
-bool load_bmon(Input *input, Profile *profile, GError **error);
+/* The same, for a part of a recording. Its losses get no warning, since the reader of the whole
+ * will give that. `is_wall` gives it wall time even if nobody saw it wait. */
+bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error);
 
 #endif

@@ -64,14 +64,14 @@ static int earlier_first(const void *left, const void *right) {
   return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-static bool merge_file(Profile *run, const char *path, GError **error) {
+static bool merge_file(Profile *run, const char *path, bool is_wall, GError **error) {
   g_autoptr(Input) input = input_open(path, error);
   g_autoptr(Profile) part = profile_new();
-  return input && load_bmon(input, part, error) &&
+  return input && read_bmon_part(input, is_wall, part, error) &&
          merge_profile(run, part, MERGE_KEEP_THREADS, error);
 }
 
-Profile *collection_merge(const Collection *collection, GError **error) {
+Profile *collection_merge(const Collection *collection, bool is_wall, GError **error) {
   g_autoptr(GPtrArray) files = run_files_new();
   if (!run_files_scan(files, collection->directory, NULL, NULL)) {
     fail(error,
@@ -88,7 +88,7 @@ Profile *collection_merge(const Collection *collection, GError **error) {
     g_autoptr(GError) fault = NULL;
     note_progress("merging", i, files->len);
     /* A file with no process is that of one killed as it started, and holds no time. */
-    if (!file->error && !merge_file(run, file->path, &fault))
+    if (!file->error && !merge_file(run, file->path, is_wall, &fault))
       note_warning("one process is missing from the profile: %s", fault->message);
   }
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();

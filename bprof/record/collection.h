@@ -25,7 +25,7 @@ void collection_remove(const Collection *collection);
 double collection_cpu_ns(const Collection *collection);
 
 /* All its processes, the earliest first, as one run. There may be none. */
-Profile *collection_merge(const Collection *collection, GError **error);
+Profile *collection_merge(const Collection *collection, bool is_wall, GError **error);
 
 /* Writes the run as bmon.out, or beside a bmon.out that overlapped it. Returns the path. */
 char *collection_publish(const Collection *collection, const Profile *run, GError **error);

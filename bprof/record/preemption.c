@@ -18,7 +18,7 @@ typedef struct {
 struct Preemption {
   char *path;
   GHashTable *stacks; /* by their record's offset */
-  uint64_t process_offset, end;
+  uint64_t end;
 };
 
 Preemption *preemption_new(const char *path) {
@@ -55,9 +55,7 @@ static void find_growth(Preemption *preemption, GHashTable *runners, GPtrArray *
   if (!input || !records_start(&records, input, NULL))
     return;
   while (records_next(&records, NULL)) {
-    if (records.record.kind == BMON_PROCESS) {
-      preemption->process_offset = records.offset;
-    } else if (records.record.kind == BMON_THREAD) {
+    if (records.record.kind == BMON_THREAD) {
       g_hash_table_insert(runners, GSIZE_TO_POINTER(records.offset / BMON_WORD),
                           g_memdup2(&(Runner){.tid = records.thread.tid}, sizeof(Runner)));
     } else if (records.record.kind == BMON_COUNT) {
@@ -107,10 +105,9 @@ Input *preemption_extend_file(const Preemption *preemption, GError **error) {
   if (!bytes)
     return NULL;
   g_autoptr(GString) file = g_string_new_len((const char *)bytes, MIN(size, preemption->end));
-  if (file->len >= preemption->process_offset + sizeof(BmonProcess)) {
+  if (file->len >= sizeof(BmonHeader)) {
     append_waiting_counts(preemption, file);
     ((BmonHeader *)file->str)->used = file->len;
-    ((BmonProcess *)(file->str + preemption->process_offset))->flags |= BMON_PROCESS_WALL;
   }
   return input_from_bytes(preemption->path, file->str, file->len);
 }

@@ -101,14 +101,12 @@ static bool account_for_processes(const Recording *recording, Profile *profile, 
                  "link those with -lbmon",
                  missing_ns / 1e9);
   }
-  for (Id id = 0; id < profile->processes->len; id++)
-    profile_process(profile, id)->has_wall_time |= recording->wall != NULL;
   return true;
 }
 
 static char *gather(const Recording *recording, GError **error) {
   const Collection *collection = recording->collection;
-  g_autoptr(Profile) profile = collection_merge(collection, error);
+  g_autoptr(Profile) profile = collection_merge(collection, recording->wall != NULL, error);
   if (!profile || !account_for_processes(recording, profile, error)) {
     collection_remove(collection);
     return NULL;

@@ -220,7 +220,7 @@ Profile *watch_finish(Watch *watch, GError **error) {
   preemption_share(watch->preemption, watch->ledgers);
   g_autoptr(Input) input = preemption_extend_file(watch->preemption, error);
   g_autoptr(Profile) profile = profile_new();
-  if (!input || !load_bmon(input, profile, error))
+  if (!input || !read_bmon_part(input, true, profile, error))
     return NULL;
   g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
   for (Id id = 0; id < profile->threads->len; id++) {
