@@ -15,6 +15,9 @@
 #include <ftw.h>
 #include <unistd.h>
 
+/* How far another host's clock may be ahead. A profile from beyond that is an old one. */
+#define MAX_CLOCK_SKEW_NS (60 * SECOND_NS)
+
 Collection *collection_create(GError **error) {
   const char *chosen = g_getenv("BPROFDIR");
   const char *destination = chosen && *chosen ? chosen : ".";
@@ -106,23 +109,27 @@ static char *destination_path(const Collection *collection, const char *name) {
 
 static char *unique_path(const Collection *collection) {
   g_autofree char *name =
-      g_strdup_printf(BMON_FILE_NAME ".%s.%d.%08x", g_get_host_name(), getpid(), g_random_int());
+      g_strdup_printf(BMON_FILE_NAME ".%s-%d-%08x", g_get_host_name(), getpid(), g_random_int());
   return destination_path(collection, g_strdelimit(name, "/", '_'));
 }
 
 static bool overlapped(const Collection *collection, const char *path) {
-  if (g_file_test(path, G_FILE_TEST_IS_SYMLINK) || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-    return false;
   g_autoptr(RunFile) file = run_file_examine(path, NULL);
-  return file->latest_ns >= collection->start_ns;
+  return !file->error && file->latest_ns >= collection->start_ns &&
+         file->start_ns <= clock_ns(CLOCK_REALTIME) + MAX_CLOCK_SKEW_NS;
 }
 
 /* Another run may publish between our look and our act. So the old file is first moved aside, and
  * is removed only if what was moved proves to be old too. */
 static void remove_earlier_run(const Collection *collection, const char *path) {
   g_autofree char *aside = unique_path(collection);
-  if (!overlapped(collection, path) && !g_file_test(path, G_FILE_TEST_IS_DIR) &&
-      rename(path, aside) == 0 && !overlapped(collection, aside))
+  struct stat status;
+  if (lstat(path, &status) != 0)
+    return;
+  if (!S_ISREG(status.st_mode))
+    note_warning("%s is not a regular file, so the profile gets another name; remove it", path);
+  else if (!overlapped(collection, path) && rename(path, aside) == 0 &&
+           !overlapped(collection, aside))
     unlink(aside);
 }
 

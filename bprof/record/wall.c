@@ -9,7 +9,7 @@
 #include "record/watch.h"
 #include "write/exports.h"
 
-#include <sys/resource.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,9 +40,6 @@ Wall *wall_new(const char *directory) {
                  "--wall needs /proc and a kernel with CONFIG_SCHED_INFO");
     return NULL;
   }
-  struct rlimit files;
-  if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
   Wall wall = {.directory = g_strdup(directory),
                .finished = g_build_filename(directory, COLLECT_PREFIX "finished", NULL),
                .tables = unwind_tables_new(),
@@ -78,7 +75,8 @@ static void find_new_processes(Wall *wall) {
 static bool replace_file(const Wall *wall, const char *name, Watch *watch, GError **error) {
   g_autoptr(Profile) profile = watch_finish(watch, error);
   g_autofree char *old = g_build_filename(wall->directory, name, NULL);
-  g_autofree char *path = g_build_filename(wall->finished, name, NULL);
+  g_autofree char *path =
+      g_strdup_printf("%s/%s.%" PRId64, wall->finished, name, watch_process(watch)->start_ns);
   g_autoptr(Output) output = profile ? output_open(path, error) : NULL;
   if (!output || !write_bmon(profile, output_stream(output), error) ||
       !output_publish(output, error))

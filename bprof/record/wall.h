@@ -8,7 +8,7 @@
 
 typedef struct Wall Wall;
 
-/* NULL, with a warning, where the kernel does not tell enough. Raises our limit on open files. */
+/* NULL, with a warning, where the kernel does not tell enough. */
 Wall *wall_new(const char *directory);
 void wall_free(Wall *wall);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Wall, wall_free)

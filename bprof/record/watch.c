@@ -8,16 +8,15 @@
 #include "record/preload.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include <signal.h>
 
 /* How finely time in the run queue follows the program from one phase to the next. */
 #define EPOCH_NS (50 * MILLISECOND_NS)
 
 struct Watch {
   Process process;
-  char *name;              /* of its file */
-  int file;                /* held open, since a process without samples removes it */
+  char *name; /* of its file */
+  bool has_ended;
   uint64_t record_offset;  /* of its process record, in the file */
   uint64_t record_address; /* and in its memory; 0 until found */
   AddressSpace *space;
@@ -45,17 +44,12 @@ static bool read_process(Watch *watch, const char *path) {
 }
 
 Watch *watch_new(const char *path, UnwindTables *tables) {
-  Watch watch = {.file = open(path, O_RDONLY | O_CLOEXEC), .has_stirred = true};
-  if (watch.file < 0)
+  Watch watch = {.has_stirred = true};
+  if (!read_process(&watch, path))
     return NULL;
-  g_autofree char *lasting_path = g_strdup_printf("/proc/self/fd/%d", watch.file);
-  if (!read_process(&watch, lasting_path)) {
-    close(watch.file);
-    return NULL;
-  }
   watch.name = g_path_get_basename(path);
   watch.space = space_new(tables);
-  watch.preemption = preemption_new(lasting_path);
+  watch.preemption = preemption_new(path);
   watch.tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
   watch.ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ledger_free);
   watch.places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
@@ -69,7 +63,6 @@ void watch_free(Watch *watch) {
   g_array_unref(watch->tids);
   preemption_free(watch->preemption);
   space_free(watch->space);
-  close(watch->file);
   g_free(watch->name);
   g_free(watch);
 }
@@ -161,8 +154,13 @@ static void end_epoch(Watch *watch) {
 
 WatchState watch_look(Watch *watch, int64_t interval_ns) {
   BmonProcess record;
-  WatchState state = find_process(watch, &record);
-  bool is_paused = state != WATCH_RUNNING || (record.flags & BMON_PROCESS_PAUSED);
+  WatchState state = watch->has_ended ? WATCH_ENDED : find_process(watch, &record);
+  if (state == WATCH_ENDED) {
+    watch->has_ended = true;
+    /* After exec, the next program still looks for this one's file. */
+    return kill(watch->process.pid, 0) == 0 ? WATCH_RUNNING : WATCH_ENDED;
+  }
+  bool is_paused = state == WATCH_FORBIDDEN || (record.flags & BMON_PROCESS_PAUSED);
   watch->has_stirred = is_paused;
   for (guint i = 0; i < watch->tids->len; i++) {
     Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));

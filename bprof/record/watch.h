@@ -16,7 +16,8 @@ void watch_free(Watch *watch);
 /* Its record in the file, as first seen. */
 const Process *watch_process(const Watch *watch);
 
-/* Looks at each thread once. The look stands for `interval_ns`. */
+/* Looks at each thread once. The look stands for `interval_ns`. With WATCH_ENDED, the process id is
+ * gone and nobody needs the file any more. */
 WatchState watch_look(Watch *watch, int64_t interval_ns);
 
 /* False for one that ended before the first look, or that has its own numbering of processes. */

@@ -76,7 +76,7 @@ typedef struct {
 static void match_file(const Mapping *mapping, void *data) {
   FileSearch *search = data;
   const char *slash = strrchr(mapping->path, '/');
-  if (mapping->offset == 0 && slash && g_str_has_prefix(slash + 1, search->name))
+  if (mapping->offset == 0 && slash && g_str_equal(slash + 1, search->name))
     search->address = mapping->start;
 }
 
