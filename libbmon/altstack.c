@@ -50,7 +50,9 @@ static long change_stack(Thread *thread, const stack_t *wanted, stack_t *old) {
 
 INTERPOSED int sigaltstack(const stack_t *wanted, stack_t *old) {
   Thread *thread = current_thread;
-  long result = thread ? change_stack(thread, wanted, old) : SYS(sigaltstack, wanted, old);
+  if (!thread)
+    return next_libc()->sigaltstack(wanted, old);
+  long result = change_stack(thread, wanted, old);
   if (result < 0)
     errno = (int)-result;
   return result < 0 ? -1 : 0;

@@ -64,9 +64,9 @@ typedef struct {
   uint32_t pid;
   uint32_t clock; /* BmonClock */
   uint32_t depth_limit;
-  uint32_t program;     /* the executable's module number; that record may come later */
-  uint32_t text_offset; /* from the record's start: the host name, then the command line */
-  uint32_t reserved;
+  uint32_t program;       /* the executable's module number; that record may come later */
+  uint32_t text_offset;   /* from the record's start: the host name, then the command line */
+  uint32_t cpu_before_us; /* for the writer: the process's clock when cpu_ns was 0, modulo 2^32 */
 } BmonProcess;
 
 /* Modules are numbered from 1, in the order of their records; `number` repeats that. */

@@ -20,6 +20,7 @@ typedef struct {
   __typeof__(sigaction) *sigaction;
   __typeof__(signal) *signal;
   __typeof__(pthread_sigmask) *pthread_sigmask;
+  __typeof__(sigaltstack) *sigaltstack;
 } Libc;
 
 const Libc *next_libc(void);

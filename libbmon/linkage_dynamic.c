@@ -30,6 +30,7 @@ const Libc *next_libc(void) {
   libc.sigaction = find(RTLD_NEXT, "sigaction");
   libc.signal = find(RTLD_NEXT, "signal");
   libc.pthread_sigmask = find(RTLD_NEXT, "pthread_sigmask");
+  libc.sigaltstack = find(RTLD_NEXT, "sigaltstack");
   ready = true;
   return &libc;
 }

@@ -44,10 +44,15 @@ static inline bool arch_is_stub(const uint8_t *code) {
   return false;
 }
 
+/* The page before this one need not be mapped. */
+static inline bool arch_just_called_kernel(const mcontext_t *context) {
+  return context->pc % 4096 != 0 &&
+         memcmp((const char *)context->pc - 4, "\x01\0\0\xd4", 4) == 0; /* svc 0 */
+}
+
 static inline bool arch_just_unblocked(const mcontext_t *context) {
   return context->regs[8] == SYS_rt_sigprocmask && context->regs[0] == 0 &&
-         context->regs[3] == sizeof(uint64_t) &&
-         memcmp((const char *)context->pc - 4, "\x01\0\0\xd4", 4) == 0; /* svc 0 */
+         context->regs[3] == sizeof(uint64_t) && arch_just_called_kernel(context);
 }
 
 #endif

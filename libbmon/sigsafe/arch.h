@@ -10,7 +10,8 @@
  *   arch_is_signal_return()       whether this code is the kernel's way out of a handler
  *   arch_signal_context()         where such a frame keeps its mcontext_t
  *   arch_is_stub()                whether this code is in a PLT entry, which may lack unwind data
- *   arch_just_unblocked()         whether the context is returning from rt_sigprocmask */
+ *   arch_just_called_kernel()     whether the context is returning from a system call
+ *   arch_just_unblocked()         whether that call was rt_sigprocmask */
 #ifndef BMON_SIGSAFE_ARCH_H
 #define BMON_SIGSAFE_ARCH_H
 

@@ -157,7 +157,10 @@ static int64_t weigh_kernel(Clocks *clocks, int64_t ran, int64_t ticked) {
   int64_t weight = 0;
   if (ticked > 0)
     weight = ticked + (clocks->owed_ns - ticked) / 4;
-  weight = weight < 0 ? 0 : weight > 4 * ticked ? 4 * ticked : weight;
+  if (weight > 4 * ticked)
+    weight = 4 * ticked;
+  if (weight > clocks->owed_ns)
+    weight = clocks->owed_ns;
   clocks->owed_ns -= weight;
   if (clocks->inherited_ns > 0) {
     weight += clocks->inherited_ns;
@@ -166,7 +169,21 @@ static int64_t weigh_kernel(Clocks *clocks, int64_t ran, int64_t ticked) {
   return weight;
 }
 
-static int64_t weigh_tick(Clocks *clocks) {
+static uint64_t hash_registers(const mcontext_t *context) {
+  uintptr_t registers[REGISTER_COUNT];
+  uint64_t hash = arch_registers(context, registers);
+  for (int i = 0; i < REGISTER_COUNT; i++)
+    hash = mix(hash) + registers[i];
+  return hash;
+}
+
+/* Delivering our signals is kernel time too, which their own samples already cover. A tick that
+ * lands there finds the program just where the last task-clock signal did. */
+static bool ticked_in_delivery(const Clocks *clocks, const mcontext_t *context) {
+  return !arch_just_called_kernel(context) && hash_registers(context) == clocks->last_registers;
+}
+
+static int64_t weigh_tick(Clocks *clocks, const mcontext_t *context) {
   int64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID), user = clock_ns(CLOCK_USER);
   int64_t system = clocks->perf_page ? clock_ns(CLOCK_USER_AND_SYSTEM) - user : 0;
   int64_t ran = cpu - clocks->cpu_ns, ticked = system - clocks->system_ns;
@@ -177,16 +194,19 @@ static int64_t weigh_tick(Clocks *clocks) {
   clocks->system_ns = system;
   if (was_blocked)
     clocks->perf_paid_ns = 0;
+  if (ticked < 0 || (ticked > 0 && ticked_in_delivery(clocks, context)))
+    ticked = 0;
   if (clocks->perf_page)
-    return was_blocked ? 0 : weigh_kernel(clocks, ran, ticked > 0 ? ticked : 0);
+    return was_blocked ? 0 : weigh_kernel(clocks, ran, ticked);
   int64_t weight = weigh_periods(clocks, ran);
   return was_blocked ? 0 : weight;
 }
 
 /* The task clock also counts time that a hypervisor stole. Samples that run ahead are left out. */
-static int64_t weigh_perf(Clocks *clocks) {
+static int64_t weigh_perf(Clocks *clocks, const mcontext_t *context) {
   if (!clocks->perf_page)
     return 0;
+  clocks->last_registers = hash_registers(context);
   if (clocks->perf_paid_ns > 2 * (int64_t)settings.tick_ns &&
       clocks->perf_paid_ns > clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->cpu_ns)
     return 0;
@@ -194,6 +214,6 @@ static int64_t weigh_perf(Clocks *clocks) {
   return clocks->perf_period_ns;
 }
 
-int64_t clocks_weigh(Clocks *clocks, Source source) {
-  return source == SOURCE_TICK ? weigh_tick(clocks) : weigh_perf(clocks);
+int64_t clocks_weigh(Clocks *clocks, Source source, const mcontext_t *context) {
+  return source == SOURCE_TICK ? weigh_tick(clocks, context) : weigh_perf(clocks, context);
 }

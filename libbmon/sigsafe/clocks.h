@@ -17,6 +17,7 @@ typedef struct {
   int64_t owed_ns;                    /* has run, and is in no sample yet */
   int64_t perf_paid_ns;               /* by task-clock samples, and not yet set against cpu_ns */
   int64_t inherited_ns;               /* from the family, for the next tick */
+  uint64_t last_registers;            /* a hash, as of the last task-clock signal */
 } Clocks;
 
 typedef enum { SOURCE_PROGRAM, SOURCE_TICK, SOURCE_PERF } Source;
@@ -35,6 +36,6 @@ void clocks_forget_after_fork(Clocks *clocks);
 Source clocks_source(const siginfo_t *info);
 
 /* The weight of the sample that this signal asks for; 0 asks for none. */
-int64_t clocks_weigh(Clocks *clocks, Source source);
+int64_t clocks_weigh(Clocks *clocks, Source source, const mcontext_t *context);
 
 #endif

@@ -27,6 +27,11 @@ static uint64_t tag_of(uint64_t value) {
   return (value - SYMBOLS) >> TAG_SHIFT;
 }
 
+static bool is_readable(const Module *module, uintptr_t address) {
+  return module_holds(module, address, sizeof(unw_word_t), PF_R) ||
+         address - module->made_table.entries < module->made_table.count * 2 * sizeof(int32_t);
+}
+
 static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *value, int write,
                          void *argument) {
   Probe *probe = argument;
@@ -35,7 +40,7 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
   if (tag_of(address) < TAG_COUNT && probe->load_count < MOST_LOADS) {
     *value = symbol(FIRST_LOAD + probe->load_count);
     probe->loads[probe->load_count++] = address;
-  } else if (module_holds(probe->module, address, sizeof *value, PF_R))
+  } else if (is_readable(probe->module, address))
     memcpy(value, (const void *)address, sizeof *value);
   else
     return -UNW_EINVAL;

@@ -49,7 +49,7 @@ void handle_signal(int number, siginfo_t *info, void *context) {
   if (!thread || !thread->clocks.running || !process_enter())
     return;
   thread->in_handler = true;
-  int64_t weight_ns = clocks_weigh(&thread->clocks, source);
+  int64_t weight_ns = clocks_weigh(&thread->clocks, source, &interrupted->uc_mcontext);
   /* A signal that waited to be unblocked says nothing of this line. Its time stays unsampled. */
   if (weight_ns > 0 && !process_is_paused() && has_stack_room(interrupted) &&
       !arch_just_unblocked(&interrupted->uc_mcontext))

@@ -48,22 +48,52 @@ void process_file_name(char *path, const char *directory, uint32_t tag) {
   append_number(path, PATH_MAX, tag, 16, 1);
 }
 
-/* The process's clock runs on through exec. Under the launcher its programs number their files, so
- * that each can take up the count where the one before left off, and start-up time is not lost. */
-static long open_collected(char *path) {
-  int64_t counted_ns = 0;
-  for (uint32_t tag = 0;; tag++) {
-    process_file_name(path, settings.directory, tag);
-    long result = store_open(path);
-    BmonProcess earlier;
-    if (result != -EEXIST) {
-      if (counted_ns < clock_ns(CLOCK_PROCESS_CPUTIME_ID))
-        process.cpu_before_ns = counted_ns;
-      return result;
-    }
-    bool replaced = store_peek(path, &earlier) && !(earlier.flags & BMON_PROCESS_EXITED);
-    counted_ns = replaced ? counted_ns + earlier.cpu_ns + earlier.paused_ns : 0;
+static bool tag_is_taken(char *path, uint32_t tag) {
+  process_file_name(path, settings.directory, tag);
+  return SYS(faccessat, AT_FDCWD, path, F_OK) == 0;
+}
+
+static uint32_t first_free_tag(char *path) {
+  uint32_t low = 0, high = 0;
+  while (tag_is_taken(path, high) && high < UINT32_MAX / 2) {
+    low = high + 1;
+    high = 2 * high + 1;
   }
+  while (low < high) {
+    uint32_t middle = low + (high - low) / 2;
+    if (tag_is_taken(path, middle))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* The process's clock runs on through exec. Taking up the count where the program before left off
+ * keeps the time of starting up, which for short programs is most of it. */
+static void continue_count(const char *earlier_path) {
+  BmonProcess earlier;
+  if (!store_peek(earlier_path, &earlier) || earlier.flags & BMON_PROCESS_EXITED)
+    return;
+  int64_t now_us = clock_ns(CLOCK_PROCESS_CPUTIME_ID) / 1000;
+  uint32_t since_us = now_us - earlier.cpu_before_us - (earlier.cpu_ns + earlier.paused_ns) / 1000;
+  if (since_us <= now_us)
+    process.cpu_before_ns = (now_us - since_us) * 1000;
+}
+
+/* Under the launcher, the programs that one process runs in turn number their files. */
+static long open_collected(char *path) {
+  uint32_t tag = first_free_tag(path);
+  if (tag > 0) {
+    process_file_name(path, settings.directory, tag - 1);
+    continue_count(path);
+  }
+  long result = -EEXIST;
+  while (result == -EEXIST) {
+    process_file_name(path, settings.directory, tag++);
+    result = store_open(path);
+  }
+  return result;
 }
 
 /* A program that starts where it cannot write may well exit where it can. */
@@ -83,6 +113,7 @@ static BmonProcess *add_process(void) {
   added->run_id = process.run_id;
   added->start_ns = added->latest_ns = process.start_ns;
   added->period_ns = settings.period_ns;
+  added->cpu_before_us = process.cpu_before_ns / 1000;
   added->pid = process.pid;
   added->depth_limit = settings.depth;
   added->program = 1;

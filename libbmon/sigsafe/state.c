@@ -14,7 +14,8 @@ bool try_lock(void) {
   if (!atomic_compare_exchange_strong(&lock_holder, &holder, &current_thread) &&
       holder != &current_thread)
     return false;
-  /* At depth 0 an interrupted holder is about to take or drop the lock, and keeps it. */
+  /* Nesting counts in twos, so that a handler never drops the lock of a holder that it interrupted
+   * before that had counted itself. */
   atomic_fetch_add(&lock_depth, holder ? 2 : 1);
   return true;
 }

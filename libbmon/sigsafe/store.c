@@ -211,15 +211,25 @@ bool store_is_full(void) {
   return full;
 }
 
+static bool read_process(long fd, uint64_t offset, BmonProcess *process) {
+  *process = (BmonProcess){0};
+  return SYS(pread64, fd, process, sizeof *process, offset) == sizeof *process &&
+         process->record.kind == BMON_PROCESS && process->record.words > 0;
+}
+
 bool store_peek(const char *path, BmonProcess *process) {
   long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
   if (fd < 0)
     return false;
   BmonHeader header = {0};
-  *process = (BmonProcess){0};
-  bool whole = SYS(pread64, fd, &header, sizeof header, 0) == sizeof header &&
+  bool found = SYS(pread64, fd, &header, sizeof header, 0) == sizeof header &&
                memcmp(header.magic, BMON_MAGIC, sizeof header.magic) == 0 &&
-               SYS(pread64, fd, process, sizeof *process, header.header_size) == sizeof *process;
+               read_process(fd, header.header_size, process);
+  BmonProcess next;
+  for (uint64_t at = header.header_size; found && read_process(fd, at, &next);
+       at += (uint64_t)next.record.words * BMON_WORD)
+    if (next.latest_ns > process->latest_ns)
+      process->latest_ns = next.latest_ns;
   SYS(close, fd);
-  return whole && process->record.kind == BMON_PROCESS;
+  return found;
 }

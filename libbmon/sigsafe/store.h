@@ -39,7 +39,8 @@ static inline void *store_at(BmonRef ref) {
   return (char *)store.header + (size_t)ref * BMON_WORD;
 }
 
-/* Reads the first process record of a profile on disk. */
+/* Reads the first process record of a profile on disk. Where the records of other processes follow
+ * it, as in a merged profile, latest_ns is the latest of them all. */
 bool store_peek(const char *path, BmonProcess *process);
 
 #endif

@@ -45,10 +45,15 @@ static inline bool arch_is_stub(const uint8_t *code) {
   return code[0] == 0xff && code[1] == 0x25; /* jmp *slot(%rip) */
 }
 
-/* The call's number is gone, so its arguments must tell. `syscall` leaves its end in rcx. */
+/* `syscall` leaves the address of its end in rcx. */
+static inline bool arch_just_called_kernel(const mcontext_t *context) {
+  return context->gregs[REG_RCX] == context->gregs[REG_RIP];
+}
+
+/* The call's number is gone, so its arguments must tell. */
 static inline bool arch_just_unblocked(const mcontext_t *context) {
   const greg_t *r = context->gregs;
-  return r[REG_RCX] == r[REG_RIP] && r[REG_RAX] == 0 && r[REG_R10] == sizeof(uint64_t) &&
+  return arch_just_called_kernel(context) && r[REG_RAX] == 0 && r[REG_R10] == sizeof(uint64_t) &&
          ((int)r[REG_RDI] == SIG_UNBLOCK || (int)r[REG_RDI] == SIG_SETMASK);
 }
 
