@@ -7,6 +7,7 @@
 #include "warn.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/prctl.h>
 
 /* Reading the process's clock takes time in proportion to its threads. */
