@@ -5,7 +5,7 @@ noinst_LIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE bootstrap testdata
 
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr

@@ -77,3 +77,7 @@ include bprof/read/local.mk
 include bprof/record/local.mk
 include bprof/symbol/local.mk
 include bprof/web/local.mk
+
+completiondir = $(datadir)/bash-completion/completions
+dist_completion_DATA = bprof/completion/bprof
+dist_man_MANS += doc/bprof.1

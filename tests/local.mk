@@ -1,6 +1,7 @@
 # Check runs the unit tests. pytest runs the end-to-end tests, on a copy that it installs.
 tests_unit_run_SOURCES = tests/unit/main.c tests/unit/suites.h \
-  tests/unit/test_text.c
+  tests/unit/test_align.c tests/unit/test_tally.c tests/unit/test_text.c \
+  tests/unit/test_transform.c
 tests_unit_run_CPPFLAGS = $(COMMAND_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_run_CFLAGS = $(COMMAND_CFLAGS)
 tests_unit_run_LDADD = $(COMMAND_LIBS) $(CHECK_LIBS)
@@ -26,4 +27,15 @@ check-e2e: all
 	BPROF_BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
 	  $(PYTHON) -m pytest -q -p no:cacheprovider $(PYTEST_FLAGS) $(srcdir)/tests/e2e
 
-.PHONY: check-unit check-e2e
+bench: all
+	BPROF_BUILD_DIR='$(abs_builddir)' PYTHONDONTWRITEBYTECODE=1 \
+	  $(PYTHON) $(srcdir)/tests/bench/run.py $(BENCH)
+
+# For clang-tidy, which runs from the top of the source tree.
+print-lint-flags:
+	@echo -std=gnu11 -I$(abs_builddir) -I$(abs_builddir)/bprof $(COMMAND_CPPFLAGS:-I$(srcdir)/%=-I%) \
+	  $(CHECK_CFLAGS)
+
+EXTRA_DIST += tests/bench tests/e2e
+
+.PHONY: bench check-unit check-e2e print-lint-flags

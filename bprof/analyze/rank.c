@@ -15,7 +15,7 @@ static int compare_rows(const void *left, const void *right, void *data) {
   const Profile *profile = order->profile;
   const Row *a = *(const Row *const *)left, *b = *(const Row *const *)right;
   int sign = tally_compare(&a->cost[order->measure], &b->cost[order->measure]);
-  if (!sign && order->measure == MEASURE_OWN)
+  if (!sign)
     sign = row_is_yours(profile, b) - row_is_yours(profile, a);
   if (!sign)
     sign = tally_compare(&a->cost[MEASURE_SELF], &b->cost[MEASURE_SELF]);

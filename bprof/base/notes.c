@@ -1,6 +1,7 @@
 #include "base/notes.h"
 
 static const NoteListener *current;
+static GSList *warnings, **warnings_end = &warnings;
 
 void notes_listen(const NoteListener *listener) {
   current = listener;
@@ -13,7 +14,15 @@ void note(NoteKind kind, const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  if (kind == NOTE_WARNING) {
+    *warnings_end = g_slist_prepend(NULL, (void *)g_intern_string(message));
+    warnings_end = &(*warnings_end)->next;
+  }
   current->note(kind, message);
+}
+
+const GSList *notes_warnings(void) {
+  return warnings;
 }
 
 void note_progress(const char *activity, double done, double total) {

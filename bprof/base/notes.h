@@ -21,6 +21,9 @@ void notes_listen(const NoteListener *listener);
 #define note_warning(...) note(NOTE_WARNING, __VA_ARGS__)
 void note(NoteKind kind, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* The warnings so far, as interned strings, for outputs that are read away from the terminal. */
+const GSList *notes_warnings(void);
+
 /* Costs a clock read, so call it every few thousand items. A `total` of 0 is unknown. */
 void note_progress(const char *activity, double done, double total);
 

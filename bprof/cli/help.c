@@ -13,7 +13,7 @@ const char HELP[] =
     "Annotating (the default):\n"
     "  -d DIR               sources under DIR are yours too, like those under .\n"
     "  -s SUFFIX            name the copies with SUFFIX (.bprof)\n"
-    "  -o DIR               put the copies in a mirror tree\n"
+    "  -o, --output=DIR     put the copies in a mirror tree\n"
     "  --self               show self time; the default, own time, adds that of\n"
     "                       libraries and templates to the line that called them\n"
     "  --inclusive          add a column that counts all that a line calls\n"

@@ -18,7 +18,8 @@ static bool is_users_source(const char *path, void *tree) {
 /* Own time, which is all that annotating shows by default, never lands in a system library. */
 static bool shows_system_lines(const Options *options) {
   return options->mode != &ANNOTATE_MODE || options->annotate.columns.first == MEASURE_SELF ||
-         options->view.has_sort || options->focus || options->ignore;
+         options->view.has_sort || options->source_maps->len > 0 || options->focus ||
+         options->ignore;
 }
 
 static bool name_code(Profile *profile, const Options *options, SourceTree *tree, bool is_base,
@@ -27,13 +28,16 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
       .debug_dirs = strings_of(options->debug_dirs),
       .wants_code_lines = options->mode->shows_sources ? is_users_source : NULL,
       .skip_system_lines = !shows_system_lines(options),
+      .needs_lines = options->mode == &ANNOTATE_MODE && !is_base,
       .data = tree,
   };
   if (is_base)
     fingerprints_load(profile);
   if (!symbolize(profile, &symbols, error))
     return false;
-  if (!options->keeps_mangled)
+  if (options->keeps_mangled)
+    use_linkage_names(profile);
+  else
     demangle_functions(profile);
   profile_name_unknown_code(profile);
   source_tree_resolve(tree, profile);

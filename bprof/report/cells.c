@@ -101,7 +101,6 @@ void print_rows(const Table *table, guint shown, guint available, const Screen *
     return;
   fputc('\n', out);
   table_print(table, out);
-  fputc('\n', out);
   if (shown < available)
     print_prose(screen, out, "%u more row%s; -n 0 shows all.", available - shown,
                 plural(available - shown));

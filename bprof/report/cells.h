@@ -38,7 +38,7 @@ char *place_text(const Profile *profile, const Row *row);
 /* Where a function is defined, or else its module; or NULL. */
 char *function_place_text(const Profile *profile, const Row *row);
 
-/* A table between blank lines, and how many rows were left out of it. */
+/* A blank line, a table, and how many rows were left out of it. */
 void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out);
 
 #endif

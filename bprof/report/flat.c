@@ -57,6 +57,7 @@ void print_flat(const Profile *profile, const ViewOptions *options, FILE *out) {
   }
   print_total(totals, screen, out);
   print_rows(table, shown, ranked->len, screen, out);
+  fputc('\n', out);
   if (profile->has_base)
     print_change_legend(screen, out);
   print_losses(totals, screen, out);

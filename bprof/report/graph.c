@@ -83,6 +83,7 @@ void print_graph(const Profile *profile, const ViewOptions *options, FILE *out) 
     add_function(&graph, ranked->pdata[i]);
   print_total(totals, screen, out);
   print_rows(table, shown, ranked->len, screen, out);
+  fputc('\n', out);
   print_prose(
       screen, out,
       "Callers stand above a function and callees below, each with its part of that call.%s",

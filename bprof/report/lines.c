@@ -76,6 +76,7 @@ static guint count_worth_showing(const Totals *totals, const GPtrArray *ranked, 
 }
 
 static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
+  fputc('\n', out);
   if (totals->profile->has_base)
     print_change_legend(screen, out);
   else if (has_intervals(totals))

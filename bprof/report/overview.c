@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-static char *describe_metric(const Metric *metric) {
+char *describe_metric(const Metric *metric) {
   if (g_str_equal(metric->name, METRIC_CPU) && metric_is_time(metric))
     return g_strdup("CPU time");
   if (g_str_equal(metric->name, METRIC_WALL) && metric_is_time(metric))

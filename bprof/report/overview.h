@@ -5,6 +5,9 @@
 #include "analyze/totals.h"
 #include "report/table.h"
 
+/* Such as "CPU time" or "alloc_space (bytes)". The caller frees it. */
+char *describe_metric(const Metric *metric);
+
 void print_total(const Totals *totals, const Screen *screen, FILE *out);
 
 /* Time that was not sampled, or that has no whole stack. */

@@ -38,6 +38,7 @@ void print_stacks(const Profile *profile, const ViewOptions *options, FILE *out)
     add_stack(table, totals, &g_array_index(stacks, Stack, i));
   print_total(totals, screen, out);
   print_rows(table, shown, stacks->len, screen, out);
+  fputc('\n', out);
   if (profile->has_base)
     print_prose(screen, out, "* marks a change beyond its 95%% sampling error.");
   print_losses(totals, screen, out);

@@ -2,6 +2,7 @@
 
 #include "report/cells.h"
 #include "report/lines.h"
+#include "report/overview.h"
 
 enum { SUMMARY_ROWS = 10, MOST_NAMES = 6 };
 
@@ -23,9 +24,10 @@ static void print_files(const Profile *profile, const GPtrArray *written, Listin
   const Metric *metric = profile_shown_metric(profile);
   g_autofree char *outputs = list_paths(written);
   print_prose(screen, out, "Wrote %s.", outputs);
+  g_autofree char *metric_title = describe_metric(metric);
   g_autofree char *unit = metric_is_time(metric)
-                              ? g_strdup_printf("%s time in ticks of 1/100 s", metric->name)
-                              : g_strdup_printf("%s (%s), not time", metric->name, metric->unit);
+                              ? g_strdup_printf("%s in ticks of 1/100 s", metric_title)
+                              : g_strdup_printf("%s, not time", metric_title);
   print_prose(screen, out, "The column%s %s%s%s %s.", columns.with_inclusive ? "s show" : " shows",
               profile->has_base ? "the change in " : "", MEASURE_NAMES[columns.first],
               columns.with_inclusive ? " and inclusive" : "", unit);
