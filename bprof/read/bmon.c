@@ -20,8 +20,8 @@ typedef struct {
 } Node;
 
 typedef struct {
-  Id leaf; /* a node, or NO_ID */
-  Id thread;
+  Id leaf;   /* a node, or NO_ID */
+  Id thread; /* in Reader.threads */
   uint32_t flags;
   Value value;
 } Count;
@@ -31,6 +31,7 @@ typedef struct {
   Profile *profile;
   GArray *slots;       /* by offset in words */
   GHashTable *modules; /* number -> id */
+  GArray *threads;     /* only those with samples reach the profile */
   GArray *nodes, *counts;
   uint64_t total_frames;
   double unowned_ns; /* CPU time of processes that left no record */
@@ -41,6 +42,7 @@ typedef struct {
 static void reader_clear(Reader *reader) {
   g_array_unref(reader->slots);
   g_hash_table_unref(reader->modules);
+  g_array_unref(reader->threads);
   g_array_unref(reader->nodes);
   g_array_unref(reader->counts);
 }
@@ -111,11 +113,12 @@ static bool read_thread(Reader *reader, GError **error) {
   if (process == NO_ID)
     return skip_or_refuse(reader, record->process, error);
   g_autofree char *name = g_strndup(record->name, sizeof record->name);
-  Thread thread = {.name = *name ? name : NULL,
+  Thread thread = {.name = *name ? g_intern_string(name) : NULL,
                    .tid = record->tid,
                    .pid = profile_process(reader->profile, process)->pid,
                    .process = process};
-  return remember(reader, BMON_THREAD, profile_add_thread(reader->profile, &thread));
+  g_array_append_val(reader->threads, thread);
+  return remember(reader, BMON_THREAD, reader->threads->len - 1);
 }
 
 static uint32_t depth_of(const Reader *reader, Id node) {
@@ -219,6 +222,10 @@ static Id overflow_location(Profile *profile) {
                               &(Location){.module = NO_ID, .frame_count = 1, .frames = &frame});
 }
 
+static const Thread *thread_of(const Reader *reader, const Count *count) {
+  return &g_array_index(reader->threads, Thread, count->thread);
+}
+
 /* `stack` has room for the deepest one. */
 static Id add_sample(const Reader *reader, const Count *count, Id *stack) {
   uint32_t depth = 0;
@@ -231,7 +238,7 @@ static Id add_sample(const Reader *reader, const Count *count, Id *stack) {
     stack[depth++] = overflow_location(reader->profile);
   Sample sample = {.locations = stack,
                    .depth = depth,
-                   .thread = count->thread,
+                   .thread = profile_add_thread(reader->profile, thread_of(reader, count)),
                    .labels = NO_ID,
                    .is_truncated = count->flags & BMON_COUNT_TRUNCATED};
   return profile_add_sample(reader->profile, &sample);
@@ -251,7 +258,7 @@ static void add_samples(const Reader *reader, Id cpu, Id wall) {
     if (is_waiting)
       continue;
     profile_add_value(profile, sample, cpu, count->value);
-    Process *process = profile_process(profile, profile_thread(profile, count->thread)->process);
+    Process *process = profile_process(profile, thread_of(reader, count)->process);
     process->cpu_samples += (uint64_t)count->value.samples;
     process->sampled_ns += (uint64_t)count->value.weight;
     if (count->flags & BMON_COUNT_OVERFLOW)
@@ -316,6 +323,7 @@ bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error
                            .is_wall = is_wall,
                            .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
                            .modules = g_hash_table_new(NULL, NULL),
+                           .threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
                            .nodes = g_array_new(FALSE, FALSE, sizeof(Node)),
                            .counts = g_array_new(FALSE, FALSE, sizeof(Count))};
   if (!records_start(&reader.records, input, error))

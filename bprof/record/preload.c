@@ -92,7 +92,8 @@ static char **append_to_list(char **environment, const char *variable, const cha
 
 char **preload_environment(const Preload *preload, const char *directory, unsigned hz) {
   char **environment = append_to_list(g_get_environ(), "LD_PRELOAD", preload->path);
-  /* AddressSanitizer would end a program in which any library is loaded before its own. */
+  /* AddressSanitizer would end a program in which a library is loaded before its own. libbmon
+   * turns that off too, but not in a program that sets its own default options. */
   environment = append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
   environment = g_environ_setenv(environment, BMON_ENV_COLLECT, directory, TRUE);
   g_autofree char *rate = g_strdup_printf("%u", hz);

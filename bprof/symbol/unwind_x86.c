@@ -107,6 +107,12 @@ static size_t indirect_call_size(const uint8_t *code) {
   return size + (mode == 1 ? 1 : mode == 2 || base == HAS_NO_BASE ? 4 : 0);
 }
 
+static bool is_signal_return(AddressSpace *space, uint64_t address) {
+  static const char sigreturn[] = "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"; /* mov $15, %rax; syscall */
+  char code[sizeof sigreturn - 1];
+  return space_read(space, address, code, sizeof code) && memcmp(code, sigreturn, sizeof code) == 0;
+}
+
 bool x86_returns_from(AddressSpace *space, uint64_t address, Extent function) {
   uint8_t code[MAX_CALL_SIZE + 1] = {0};
   const uint8_t *end = code + MAX_CALL_SIZE;
@@ -122,5 +128,5 @@ bool x86_returns_from(AddressSpace *space, uint64_t address, Extent function) {
   for (size_t size = 2; size <= MAX_CALL_SIZE; size++)
     if (indirect_call_size(end - size) == size)
       return true;
-  return false;
+  return is_signal_return(space, address);
 }

@@ -102,19 +102,31 @@ static double *sum_by_process(const Writer *writer) {
   return sums;
 }
 
+/* libbmon looks at a file's first record alone to see whether it overlapped its own run. */
+static void append_summary(Writer *writer) {
+  const Profile *profile = writer->profile;
+  Process summary = {.program = NO_ID, .start_ns = INT64_MAX};
+  double unowned_ns = writer->cpu->unsampled;
+  for (Id id = 0; id < profile->processes->len; id++) {
+    const Process *process = profile_process(profile, id);
+    summary.start_ns = MIN(summary.start_ns, process->start_ns);
+    summary.latest_ns = MAX(summary.latest_ns, process->latest_ns);
+    unowned_ns -= process_unsampled_ns(process);
+  }
+  summary.cpu_ns = whole(unowned_ns);
+  append_process(writer, &summary);
+}
+
 static void append_processes(Writer *writer) {
   const Profile *profile = writer->profile;
   g_autofree double *kept_ns = sum_by_process(writer);
-  double unowned_ns = writer->cpu->unsampled;
+  append_summary(writer);
   for (Id id = 0; id < profile->processes->len; id++) {
     Process process = *profile_process(profile, id);
-    unowned_ns -= process_unsampled_ns(&process);
     /* What a filter dropped must not come back as time that was not sampled. */
     process.cpu_ns = whole((double)process.cpu_ns - process.sampled_ns + kept_ns[id]);
     writer->processes[id] = append_process(writer, &process);
   }
-  if (unowned_ns >= 1)
-    append_process(writer, &(Process){.program = NO_ID, .cpu_ns = whole(unowned_ns)});
 }
 
 static void append_modules(Writer *writer) {
