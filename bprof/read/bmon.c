@@ -137,7 +137,7 @@ static bool read_frame(Reader *reader, GError **error) {
   uint32_t number = record->place >> BMON_ADDRESS_BITS;
   Location location = {.module = module_numbered(reader, number),
                        .address_kind = ADDRESS_ELF,
-                       .address = record->place & ((UINT64_C(1) << BMON_ADDRESS_BITS) - 1)};
+                       .address = record->place & BMON_ADDRESS_MASK};
   if (number && location.module == NO_ID)
     return reader->has_unfinished
                ? skip_unfinished(reader)

@@ -5,9 +5,6 @@
 #include "base/input.h"
 #include "model/profile.h"
 
-/* The outermost function of time that was counted after a process's file was full. */
-#define OVERFLOW_FUNCTION "[profile full]"
-
 /* Whether these first bytes of a file begin a bmon.out, even one that is cut inside its magic. */
 bool looks_like_bmon(const uint8_t *bytes, size_t size);
 

@@ -2,12 +2,9 @@
 #ifndef BPROF_READ_BMON_RECORDS_H
 #define BPROF_READ_BMON_RECORDS_H
 
+#include "base/bmon_extras.h"
 #include "base/input.h"
-#include "bmon_format.h"
 #include "model/profile.h"
-
-/* The largest file that is read or written, in bytes. */
-#define BMON_SIZE_LIMIT (UINT64_C(2) << 30)
 
 typedef enum {
   RECORDS_GOING,

@@ -18,5 +18,6 @@ bprof_libbprof_a_SOURCES += \
   bprof/symbol/unwind_step.c bprof/symbol/unwind_step.h \
   bprof/symbol/unwind_table.c bprof/symbol/unwind_table.h \
   bprof/symbol/unwind_x86.c bprof/symbol/unwind_x86.h \
+  bprof/base/bmon_extras.h \
   bprof/record/clock.h \
   bprof/write/bmon.c

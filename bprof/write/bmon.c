@@ -1,9 +1,8 @@
 /* Writes a profile as bmon.out: one call tree for all threads, and no spare room. */
 #include "write/exports.h"
 
+#include "base/bmon_extras.h"
 #include "base/errors.h"
-#include "read/bmon.h"
-#include "read/bmon_records.h"
 
 #include <math.h>
 
@@ -156,7 +155,7 @@ static void append_threads(Writer *writer) {
 static BmonRef intern_frame(Writer *writer, BmonRef caller, const Location *location) {
   Node key = {.caller = caller,
               .place = (uint64_t)module_number(location->module) << BMON_ADDRESS_BITS |
-                       (location->address & ((UINT64_C(1) << BMON_ADDRESS_BITS) - 1))};
+                       (location->address & BMON_ADDRESS_MASK)};
   const Node *known = g_hash_table_lookup(writer->nodes, &key);
   if (known)
     return known->ref;
