@@ -31,9 +31,8 @@ bool altstack_end(Thread *thread) {
 
 /* The kernel judges the program's request. No signal comes between that and our correction. */
 static long change_stack(Thread *thread, const stack_t *wanted, stack_t *old) {
-  uint64_t all = ~UINT64_C(0), mask = 0;
   stack_t before = {0};
-  SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+  uint64_t mask = block_signals();
   long result = SYS(sigaltstack, wanted, &before);
   if (is_ours(thread, &before)) {
     int on_it = before.ss_flags & SS_ONSTACK;
@@ -44,7 +43,7 @@ static long change_stack(Thread *thread, const stack_t *wanted, stack_t *old) {
     altstack_begin(thread);
   if (result == 0 && old)
     *old = before;
-  SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+  restore_signals(mask);
   return result;
 }
 

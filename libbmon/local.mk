@@ -34,7 +34,8 @@ BMON_COMMON_OBJS = $(patsubst %.c,%.o,$(filter %.c,$(BMON_COMMON)))
 # These must win over the user's CFLAGS: the thread trampolines need their tail calls, ld -r needs
 # real code, and the handler may call only what it is known to, without the lazy binder.
 BMON_CFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto \
-  -fno-stack-protector -fno-sanitize=all -fasynchronous-unwind-tables -Wno-unused-parameter
+  -ftls-model=initial-exec -fno-stack-protector -fno-sanitize=all \
+  -fasynchronous-unwind-tables -Wno-unused-parameter
 libbmon/%.o: override CFLAGS += $(BMON_CFLAGS)
 
 # Each runtime is one object with only its exports global. It has no debug data, which would pass

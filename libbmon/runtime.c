@@ -5,6 +5,7 @@
 #include "program.h"
 #include "settings.h"
 #include "signals.h"
+#include "sigsafe/handler.h"
 #include "sigsafe/process.h"
 #include "sigsafe/warn.h"
 #include "thread.h"
@@ -45,10 +46,12 @@ static void begin_sampling(void) {
     process.sampling = false;
     return;
   }
+  uint64_t mask = block_signals(); /* a first sample must not find the file half made */
   if (settings.collecting || process.flags & BMON_PROCESS_FIRST)
     process_open();
   if (!process.sampling)
     threads_stop_clocks();
+  restore_signals(mask);
 }
 
 /* A child would wait for ever on a lock that libunwind held for another thread. */
@@ -131,7 +134,7 @@ void bmon_resume(void) {
 
 static void mark_exited(void) {
   if (current_thread)
-    process_name_thread(current_thread);
+    settle_thread(current_thread);
   process.flags |= BMON_PROCESS_EXITED | (signals_were_taken() ? BMON_PROCESS_SIGNAL_LOST : 0);
   process_refresh();
 }

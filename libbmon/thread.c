@@ -3,6 +3,7 @@
 #include "altstack.h"
 #include "runtime.h"
 #include "signals.h"
+#include "sigsafe/handler.h"
 #include "sigsafe/process.h"
 #include "sigsafe/warn.h"
 
@@ -76,11 +77,11 @@ static void end_thread(void *unused) {
   if (!process_is_ours())
     return;
   int saved_errno = errno;
-  threads_stop_clocks();
   if (process_enter()) {
-    process_name_thread(thread);
+    settle_thread(thread);
     process_leave();
   }
+  threads_stop_clocks();
   process.threads--;
   current_thread = NULL;
   if (altstack_end(thread))
@@ -124,6 +125,7 @@ void threads_forget_after_fork(void) {
   clocks_forget_after_fork(thread ? &thread->clocks : NULL);
   if (thread) {
     thread->record = NULL;
+    thread->last_count = NULL;
     thread->postponed_ns = 0;
   }
 }

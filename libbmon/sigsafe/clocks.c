@@ -11,7 +11,7 @@
 
 /* The calling thread's tick-based clocks, as the kernel numbers them. */
 enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
-enum { NS_PER_SECOND = 1000000000, EVERY_TICK_NS = 1000, FAMILY_BITS = 6 };
+enum { NS_PER_SECOND = 1000000000, EVERY_TICK_NS = 1000, MOST_MISSED_TICKS = 8, FAMILY_BITS = 6 };
 
 /* Time that ended threads ran after their last sample, less what running ones were advanced. */
 static _Atomic int64_t family_debts[1 << FAMILY_BITS];
@@ -111,6 +111,10 @@ static int64_t longest_gap(const Clocks *clocks) {
   return (clocks->perf_page ? 0 : settings.period_ns) + 3 * settings.tick_ns;
 }
 
+static int64_t longest_lag(void) {
+  return MOST_MISSED_TICKS * (int64_t)settings.tick_ns;
+}
+
 void clocks_stop(Clocks *clocks, bool paused) {
   if (!clocks->running)
     return;
@@ -157,11 +161,11 @@ static int64_t weigh_kernel(Clocks *clocks, int64_t ran, int64_t ticked) {
   int64_t weight = 0;
   if (ticked > 0)
     weight = ticked + (clocks->owed_ns - ticked) / 4;
-  if (weight > 4 * ticked)
-    weight = 4 * ticked;
   if (weight > clocks->owed_ns)
     weight = clocks->owed_ns;
   clocks->owed_ns -= weight;
+  if (clocks->owed_ns > longest_lag())
+    clocks->owed_ns = longest_lag();
   if (clocks->inherited_ns > 0) {
     weight += clocks->inherited_ns;
     clocks->inherited_ns = 0;
@@ -215,5 +219,26 @@ static int64_t weigh_perf(Clocks *clocks, const mcontext_t *context) {
 }
 
 int64_t clocks_weigh(Clocks *clocks, Source source, const mcontext_t *context) {
-  return source == SOURCE_TICK ? weigh_tick(clocks, context) : weigh_perf(clocks, context);
+  if (source == SOURCE_PERF)
+    return weigh_perf(clocks, context);
+  int64_t weight = weigh_tick(clocks, context);
+  if (weight > 0)
+    clocks->last_paid_at_ns = clocks->cpu_ns;
+  return weight;
+}
+
+/* On a busy machine a thread can run between ticks for a while. Longer than that, its last sample
+ * no longer says where it was. */
+int64_t clocks_weigh_overdue(Clocks *clocks) {
+  int64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID), ran = cpu - clocks->cpu_ns;
+  if (cpu - clocks->last_paid_at_ns > (int64_t)settings.period_ns + longest_lag() ||
+      clock_ns(CLOCK_USER) - clocks->user_ns > longest_gap(clocks))
+    return 0;
+  clocks->cpu_ns = cpu;
+  if (!clocks->perf_page)
+    return weigh_periods(clocks, ran);
+  weigh_kernel(clocks, ran, 0);
+  int64_t weight = clocks->owed_ns;
+  clocks->owed_ns = 0;
+  return weight;
 }

@@ -17,6 +17,7 @@ typedef struct {
   int64_t owed_ns;                    /* has run, and is in no sample yet */
   int64_t perf_paid_ns;               /* by task-clock samples, and not yet set against cpu_ns */
   int64_t inherited_ns;               /* from the family, for the next tick */
+  int64_t last_paid_at_ns;            /* cpu_ns at the latest tick that had weight */
   uint64_t last_registers;            /* a hash, as of the last task-clock signal */
 } Clocks;
 
@@ -34,6 +35,9 @@ void clocks_stop(Clocks *clocks, bool paused);
 void clocks_forget_after_fork(Clocks *clocks);
 
 Source clocks_source(const siginfo_t *info);
+
+/* For a thread that ends: the weight of a sample that was due, but that no tick came to take. */
+int64_t clocks_weigh_overdue(Clocks *clocks);
 
 /* The weight of the sample that this signal asks for; 0 asks for none. */
 int64_t clocks_weigh(Clocks *clocks, Source source, const mcontext_t *context);

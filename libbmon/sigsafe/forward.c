@@ -52,7 +52,7 @@ void forward_signal(int number, siginfo_t *info, ucontext_t *context) {
   uint64_t mask = context->uc_sigmask.__val[0] | action.sa_mask.__val[0];
   if (!(action.sa_flags & SA_NODEFER))
     mask |= signal_bit(number);
-  SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+  restore_signals(mask);
   if (action.sa_flags & SA_SIGINFO)
     action.sa_sigaction(number, info, context);
   else

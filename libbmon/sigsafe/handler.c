@@ -28,7 +28,7 @@ static BmonCount *find_count(Thread *thread, const mcontext_t *context) {
   return !count && store_is_full() ? process.overflow : count;
 }
 
-static void take_sample(Thread *thread, const mcontext_t *context, uint64_t weight_ns) {
+static BmonCount *take_sample(Thread *thread, const mcontext_t *context, uint64_t weight_ns) {
   BmonCount *count = find_count(thread, context);
   if (count) {
     __atomic_fetch_add(&count->weight_ns, weight_ns + thread->postponed_ns, __ATOMIC_RELAXED);
@@ -36,6 +36,17 @@ static void take_sample(Thread *thread, const mcontext_t *context, uint64_t weig
     thread->postponed_ns = 0;
   } else if (thread->postponed_ns < MOST_POSTPONED_NS)
     thread->postponed_ns += weight_ns;
+  return count;
+}
+
+void settle_thread(Thread *thread) {
+  uint64_t mask = block_signals();
+  if (thread->last_count && thread->clocks.running && !(mask & signal_bit(SAMPLE_SIGNAL)) &&
+      !process_is_paused())
+    __atomic_fetch_add(&thread->last_count->weight_ns, clocks_weigh_overdue(&thread->clocks),
+                       __ATOMIC_RELAXED);
+  restore_signals(mask);
+  process_name_thread(thread);
 }
 
 void handle_signal(int number, siginfo_t *info, void *context) {
@@ -50,10 +61,13 @@ void handle_signal(int number, siginfo_t *info, void *context) {
     return;
   thread->in_handler = true;
   int64_t weight_ns = clocks_weigh(&thread->clocks, source, &interrupted->uc_mcontext);
+  BmonCount *count = NULL;
   /* A signal that waited to be unblocked says nothing of this line. Its time stays unsampled. */
   if (weight_ns > 0 && !process_is_paused() && has_stack_room(interrupted) &&
       !arch_just_unblocked(&interrupted->uc_mcontext))
-    take_sample(thread, &interrupted->uc_mcontext, weight_ns);
+    count = take_sample(thread, &interrupted->uc_mcontext, weight_ns);
+  if (source == SOURCE_TICK && weight_ns > 0)
+    thread->last_count = count;
   if (source == SOURCE_TICK)
     process_tick();
   thread->in_handler = false;

@@ -1,9 +1,14 @@
-/* The handler of SAMPLE_SIGNAL. It runs with every signal blocked. */
+/* Takes samples. */
 #ifndef BMON_SIGSAFE_HANDLER_H
 #define BMON_SIGSAFE_HANDLER_H
 
-#include <signal.h>
+#include "state.h"
 
+/* The handler of SAMPLE_SIGNAL. It runs with every signal blocked. */
 void handle_signal(int number, siginfo_t *info, void *context);
+
+/* For the calling thread as it ends: its last stack gets a sample that is overdue, and its record
+ * its final name. */
+void settle_thread(Thread *thread);
 
 #endif

@@ -35,6 +35,7 @@ typedef struct {
   Clocks clocks;
   uint64_t postponed_ns; /* of samples that would have had to wait */
   BmonThread *record;    /* NULL until the first sample */
+  BmonCount *last_count; /* of the latest tick that had weight, or NULL if that was lost */
   unsigned samples;
   Blocking blocking;
   bool in_handler;
@@ -52,6 +53,17 @@ extern __thread Thread *current_thread __attribute__((tls_model("initial-exec"))
  * that cannot have it postpones its sample. */
 bool try_lock(void);
 void unlock(void);
+
+/* Blocks every signal. Returns the mask to restore. */
+static inline uint64_t block_signals(void) {
+  uint64_t all = ~UINT64_C(0), mask = 0;
+  SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+  return mask;
+}
+
+static inline void restore_signals(uint64_t mask) {
+  SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+}
 
 static inline uint64_t mix(uint64_t value) {
   return value * UINT64_C(0x9e3779b97f4a7c15);

@@ -33,15 +33,15 @@ static bool is_news_to_the_run(Topic topic) {
 
 /* A closed pipe or a file size limit raises a signal, which must not reach the program. */
 static void write_harmlessly(const char *line) {
-  uint64_t fatal = 1UL << (SIGPIPE - 1) | 1UL << (SIGXFSZ - 1), mask = 0, pending = 0;
-  SYS(rt_sigprocmask, SIG_BLOCK, &fatal, &mask, sizeof mask);
+  uint64_t fatal = 1UL << (SIGPIPE - 1) | 1UL << (SIGXFSZ - 1), pending = 0;
+  uint64_t mask = block_signals();
   SYS(rt_sigpending, &pending, sizeof pending);
   if (SYS(write, STDERR_FILENO, line, strlen(line)) < 0) {
     uint64_t ours = fatal & ~pending;
     struct timespec at_once = {0};
     SYS(rt_sigtimedwait, &ours, NULL, &at_once, sizeof ours);
   }
-  SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+  restore_signals(mask);
 }
 
 void warn_once(Topic topic, const char *const *parts) {
