@@ -17,6 +17,7 @@ static void note_process(RunFile *file, const Process *process) {
   file->start_ns = is_first ? process->start_ns : MIN(file->start_ns, process->start_ns);
   file->latest_ns = is_first ? process->latest_ns : MAX(file->latest_ns, process->latest_ns);
   file->cpu_ns += (double)process->cpu_ns + process->paused_ns;
+  file->has_first |= process->is_first;
   file->has_ended |= process->has_exited;
   g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
                                                   process->pid, process->start_ns));
@@ -90,6 +91,7 @@ static void scan_recording(GPtrArray *files, const char *directory, const Module
   const RunFile *leader = NULL;
   for (guint i = first; i < files->len; i++) {
     RunFile *file = files->pdata[i];
+    file->is_collected = true;
     if (!leader && !file->error)
       leader = file;
     if (leader)

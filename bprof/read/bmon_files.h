@@ -14,6 +14,8 @@ typedef struct {
   uint64_t run_id;
   int64_t start_ns, latest_ns;
   double cpu_ns;     /* of all its processes, pauses included */
+  bool has_first;    /* it holds the process that began its run */
+  bool is_collected; /* it lies in the directory of an unfinished recording */
   bool has_ended;    /* a process in it exited */
   bool has_program;  /* it holds the build that was asked about */
   bool has_namesake; /* it holds a program of the same name, of any build */

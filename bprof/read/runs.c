@@ -9,7 +9,8 @@
 typedef struct {
   uint64_t id;
   int64_t start_ns, latest_ns;
-  bool has_program;
+  const RunFile *file; /* the first by name */
+  bool has_program, has_first, has_ended;
 } Run;
 
 /* By run id. */
@@ -22,12 +23,14 @@ static GHashTable *group_runs(const GPtrArray *files) {
     Run *run = g_hash_table_lookup(runs, &file->run_id);
     if (!run) {
       run = g_new(Run, 1);
-      *run = (Run){.id = file->run_id, .start_ns = file->start_ns};
+      *run = (Run){.id = file->run_id, .start_ns = file->start_ns, .file = file};
       g_hash_table_insert(runs, &run->id, run);
     }
     run->start_ns = MIN(run->start_ns, file->start_ns);
     run->latest_ns = MAX(run->latest_ns, file->latest_ns);
     run->has_program |= file->has_program;
+    run->has_first |= file->has_first || file->is_collected;
+    run->has_ended |= file->has_ended && !file->is_collected;
   }
   return runs;
 }
@@ -117,7 +120,12 @@ static const char *describe_place(const char *directory) {
   return g_str_equal(directory, ".") ? "the current directory" : directory;
 }
 
-static void warn_of_overlaps(guint count, const char *directory, const Module *program) {
+static void warn_of_overlaps(GHashTable *runs, const Run *newest, const Module *program) {
+  guint count = count_overlapping(runs, newest);
+  g_autofree char *directory = g_path_get_dirname(newest->file->path);
+  char *recording = strstr(directory, COLLECT_PREFIX);
+  if (recording && newest->file->is_collected)
+    g_strlcpy(recording, ".", sizeof ".");
   if (count > 0)
     note_warning("%u other run%s overlapped the newest one, which alone is shown; "
                  "to sum all the runs in %s, name it: bprof %s %s",
@@ -127,23 +135,25 @@ static void warn_of_overlaps(guint count, const char *directory, const Module *p
 
 static GPtrArray *files_of_run(const GPtrArray *files, const Run *run) {
   GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-  const RunFile *first = NULL;
-  bool has_ended = false;
   for (guint i = 0; i < files->len; i++) {
     const RunFile *file = files->pdata[i];
-    if (file->error || file->run_id != run->id)
-      continue;
-    g_ptr_array_add(paths, g_strdup(file->path));
-    first = first ? first : file;
-    has_ended |= file->has_ended && !strstr(file->path, COLLECT_PREFIX);
+    if (!file->error && file->run_id == run->id)
+      g_ptr_array_add(paths, g_strdup(file->path));
   }
-  if (!first || (paths->len == 1 && has_plain_name(first)))
-    return paths;
-  guint more = paths->len - 1;
-  g_autofree char *others = g_strdup_printf(" and %u more file%s", more, plural(more));
-  note_info("the newest run%s is in %s%s", has_ended ? "" : ", which was killed or still runs,",
-            first->path, more ? others : "");
   return paths;
+}
+
+static void announce(const Run *run, guint file_count) {
+  guint more = file_count - 1;
+  g_autofree char *others = g_strdup_printf(" and %u more file%s", more, plural(more));
+  if (more > 0 || !has_plain_name(run->file))
+    note_info("the newest run%s is in %s%s",
+              run->has_ended ? "" : ", which was killed or still runs,", run->file->path,
+              more ? others : "");
+  if (!run->has_first)
+    note_warning("the run in %s lacks its first process, whose " BMON_FILE_NAME " was replaced or "
+                 "lies elsewhere; run it again, with BPROFDIR set or under bprof --record",
+                 run->file->path);
 }
 
 GPtrArray *find_newest_run(const Module *program, GError **error) {
@@ -166,7 +176,8 @@ GPtrArray *find_newest_run(const Module *program, GError **error) {
     return only(plain);
   warn_of_unreadable(files, newest->start_ns);
   GPtrArray *paths = files_of_run(files, newest);
-  warn_of_overlaps(count_overlapping(runs, newest), directory, program);
+  announce(newest, paths->len);
+  warn_of_overlaps(runs, newest, program);
   return paths;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "record/clock.h"
+#include "record/proc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -35,6 +36,7 @@ static void restore_signals(const Command *command) {
 void command_release_signals(Command *command) {
   witness_stop(&command->witness);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
+  g_clear_pointer(&command->strangers, g_hash_table_unref);
   /* Signals that were meant for the command must not cost the user the report. */
   while (sigtimedwait(&command->watched, NULL, &(struct timespec){0}) > 0)
     continue;
@@ -76,6 +78,7 @@ static bool fail_to_run(const char *name, int cause, GError **error) {
 bool command_start(Command *command, char **words, char **environment, GError **error) {
   /* Orphans become ours: we learn when the run is over, and may still look at their stacks. */
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  command->strangers = proc_own_children();
   int cause = spawn(command, words, environment);
   if (cause != 0) {
     command->status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
@@ -90,6 +93,12 @@ static double nanoseconds(struct timeval time) {
   return time.tv_sec * 1e9 + time.tv_usec * 1e3;
 }
 
+static bool has_only_strangers(const Command *command) {
+  g_autoptr(GHashTable) children = proc_own_children();
+  return children && command->strangers &&
+         g_hash_table_size(children) == g_hash_table_size(command->strangers);
+}
+
 static void reap(Command *command) {
   int status;
   struct rusage usage;
@@ -99,6 +108,8 @@ static void reap(Command *command) {
       witness_stop(&command->witness);
       continue;
     }
+    if (command->strangers && g_hash_table_remove(command->strangers, GINT_TO_POINTER(pid)))
+      continue;
     command->cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     if (pid == command->pid && !command->has_ended) {
       command->has_ended = true;
@@ -107,7 +118,7 @@ static void reap(Command *command) {
       witness_stop(&command->witness);
     }
   }
-  command->has_processes = pid == 0;
+  command->has_processes = pid == 0 && !(command->has_ended && has_only_strangers(command));
 }
 
 static bool has_reached_command(Command *command, const siginfo_t *info) {
@@ -119,7 +130,8 @@ static bool has_reached_command(Command *command, const siginfo_t *info) {
 
 static void relay(Command *command, const siginfo_t *info) {
   int number = info->si_signo;
-  command->was_interrupted |= number == SIGINT || number == SIGTERM || number == SIGQUIT;
+  command->was_interrupted |=
+      command->has_ended || number == SIGINT || number == SIGTERM || number == SIGQUIT;
   if (!command->has_ended && !has_reached_command(command, info) && info->si_pid != command->pid)
     kill(command->pid, number);
 }

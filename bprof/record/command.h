@@ -11,11 +11,12 @@
 
 typedef struct {
   pid_t pid;
-  int status;           /* as a shell gives it, once has_ended is set */
-  bool has_ended;       /* the command itself; descendants may outlive it */
-  bool has_processes;   /* it or a descendant still runs */
-  bool was_interrupted; /* a signal has asked us to finish */
-  double cpu_ns;        /* of all the processes that have ended */
+  int status;            /* as a shell gives it, once has_ended is set */
+  bool has_ended;        /* the command itself; descendants may outlive it */
+  bool has_processes;    /* it or a descendant still runs */
+  bool was_interrupted;  /* a signal has asked us to finish */
+  double cpu_ns;         /* of all the processes that have ended */
+  GHashTable *strangers; /* children that we had before, as for `2> >(tee log)`; may be NULL */
   Witness witness;
   sigset_t watched, given_mask;
   struct sigaction given_child_action;

@@ -37,6 +37,17 @@ void proc_threads(pid_t pid, GArray *tids) {
   closedir(directory);
 }
 
+GHashTable *proc_own_children(void) {
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents("/proc/thread-self/children", &text, NULL, NULL))
+    return NULL;
+  GHashTable *children = g_hash_table_new(NULL, NULL);
+  char *rest = text;
+  for (long pid; (pid = strtol(rest, &rest, 10)) > 0;)
+    g_hash_table_add(children, GINT_TO_POINTER(pid));
+  return children;
+}
+
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule) {
   char text[LINE_SIZE], *rest = text;
   if (!read_text(pid, tid, "schedstat", text, sizeof text))

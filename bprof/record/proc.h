@@ -32,6 +32,9 @@ typedef enum { THREAD_GONE, THREAD_FORBIDDEN, THREAD_RUNNABLE, THREAD_BLOCKED } 
 /* Replaces the pid_t entries of `tids`. */
 void proc_threads(pid_t pid, GArray *tids);
 
+/* Our children's ids as a set, or NULL where the kernel does not list them. */
+GHashTable *proc_own_children(void);
+
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule);
 bool proc_switches(pid_t pid, pid_t tid, Switches *switches);
 void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]);

@@ -74,10 +74,15 @@ static void find_new_processes(Wall *wall) {
 
 static bool replace_file(const Wall *wall, const char *name, Watch *watch, GError **error) {
   g_autoptr(Profile) profile = watch_finish(watch, error);
+  if (!profile)
+    return false;
+  /* Until the final merge, readers must see CPU time alone, or they could not add the live files.
+   */
+  profile_process(profile, 0)->has_wall_time = false;
   g_autofree char *old = g_build_filename(wall->directory, name, NULL);
   g_autofree char *path =
       g_strdup_printf("%s/%s.%" PRId64, wall->finished, name, watch_process(watch)->start_ns);
-  g_autoptr(Output) output = profile ? output_open(path, error) : NULL;
+  g_autoptr(Output) output = output_open(path, error);
   if (!output || !write_bmon(profile, output_stream(output), error) ||
       !output_publish(output, error))
     return false;

@@ -10,8 +10,10 @@
 #include <errno.h>
 #include <signal.h>
 
-/* How finely time in the run queue follows the program from one phase to the next. */
+/* How finely time in the run queue follows the program from one phase to the next. Each epoch
+ * reads the process's file, so epochs grow where that would take over one part in EPOCH_RATIO. */
 #define EPOCH_NS (50 * MILLISECOND_NS)
+enum { EPOCH_RATIO = 50 };
 
 struct Watch {
   Process process;
@@ -24,9 +26,9 @@ struct Watch {
   GArray *tids;
   GHashTable *ledgers; /* by thread id, ended threads too */
   GArray *places;
-  bool has_stirred; /* a thread ran since the look before last, and may have started another */
+  bool has_stirred; /* the last look found that a thread had run, which may start another */
   bool has_run_in_epoch;
-  int64_t epoch_ns; /* when it began */
+  int64_t epoch_end_ns;
 };
 
 static bool read_process(Watch *watch, const char *path) {
@@ -53,7 +55,7 @@ Watch *watch_new(const char *path, UnwindTables *tables) {
   watch.tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
   watch.ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ledger_free);
   watch.places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
-  watch.epoch_ns = now_ns();
+  watch.epoch_end_ns = now_ns() + EPOCH_NS;
   return g_memdup2(&watch, sizeof watch);
 }
 
@@ -85,10 +87,9 @@ static bool read_live_record(const Watch *watch, pid_t tid, BmonProcess *record)
  * have ended, the main one too. */
 static WatchState find_process(Watch *watch, BmonProcess *record) {
   pid_t pid = watch->process.pid;
-  if (watch->has_stirred || !read_live_record(watch, pid, record))
-    proc_threads(pid, watch->tids);
-  else
+  if (!watch->has_stirred && read_live_record(watch, pid, record))
     return WATCH_RUNNING;
+  proc_threads(pid, watch->tids);
   for (guint i = 0; i < watch->tids->len; i++) {
     pid_t tid = g_array_index(watch->tids, pid_t, i);
     if (read_live_record(watch, tid, record))
@@ -141,6 +142,7 @@ static void look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns) {
 }
 
 static void end_epoch(Watch *watch) {
+  int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   for (guint i = 0; i < watch->tids->len; i++) {
     Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));
     Switches switches;
@@ -149,7 +151,8 @@ static void end_epoch(Watch *watch) {
   }
   preemption_share(watch->preemption, watch->ledgers);
   watch->has_run_in_epoch = false;
-  watch->epoch_ns = now_ns();
+  int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
+  watch->epoch_end_ns = now_ns() + MAX(EPOCH_NS, EPOCH_RATIO * cost_ns);
 }
 
 WatchState watch_look(Watch *watch, int64_t interval_ns) {
@@ -169,7 +172,7 @@ WatchState watch_look(Watch *watch, int64_t interval_ns) {
     else
       look_at_thread(watch, ledger, interval_ns);
   }
-  if (watch->has_run_in_epoch && now_ns() - watch->epoch_ns >= EPOCH_NS)
+  if (watch->has_run_in_epoch && now_ns() >= watch->epoch_end_ns)
     end_epoch(watch);
   return state;
 }

@@ -49,6 +49,15 @@ def test_a_run_includes_the_other_programs_that_it_started(work):
     assert spins(work, "prog") == (near(0.1), near(0.2))
 
 
+def test_what_is_left_of_a_replaced_run_does_not_pass_for_the_whole(work):
+    build(work, output="other", flags=("-O2", "-g"))
+    build(work)
+    work.run("./prog", "fork", "child", 0.15, "end", "wait")
+    assert "warning" not in work.bprof("--lines", "prog").stderr
+    work.run("./other")
+    assert "lacks its first process" in work.bprof("--lines", "prog").stderr
+
+
 def test_a_linked_program_spares_a_recording_that_overlapped_it(work):
     build(work)
     with held(work, "bprof", "--record", "--no-report", "sh", "-c",

@@ -188,3 +188,8 @@ def test_a_set_user_id_program_is_explained(work):
 def test_a_program_built_with_address_sanitizer_is_profiled(work):
     build(work, bmon=False, flags=("-O1", "-g", "-fsanitize=address"))
     assert "first spin" in work.run(*RECORD, "./prog", "spin", 0.1).stderr
+
+
+def test_children_that_bprof_was_born_with_are_not_waited_for(work):
+    run = work.run("bash", "-c", "exec bprof --record --no-report true 2> >(cat)")
+    assert run.stdout == "bprof: wrote bmon.out\n"

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import weight
-from record_support import build, near, seconds
+from record_support import build, held, near, seconds
 
 WALL = ("bprof", "--record", "--wall", "--no-report", "-q")
 BUILDS = [("gcc", "-O0"), ("gcc", "-O2"), ("gcc", "-O2 -fno-omit-frame-pointer"), ("clang", "-O0")]
@@ -80,3 +80,11 @@ def test_a_process_that_forbids_looking_keeps_its_cpu_time(work):
     (message,) = run.stderr.splitlines()
     assert "waiting time" in message and "dumpable" in message
     assert seconds(work, work.view("--lines", "prog"), "first spin") == near(0.1)
+
+
+def test_a_run_in_progress_shows_its_cpu_time(work):
+    build(work, bmon=False)
+    with held(work, *WALL, "./prog", "fork", "spin", 0.1, "end", "wait", "sleep", 0.1, "hold"):
+        view = work.view("--lines", "prog")
+    assert view["metric"] == "cpu" and seconds(work, view, "first spin") == near(0.1)
+    assert seconds(work, work.view("--lines", "prog"), "the wait") > 0.05
