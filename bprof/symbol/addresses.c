@@ -34,8 +34,13 @@ static bool has_symbol_offset(const ElfFile *file, const Location *location) {
          (uint64_t)location->symbol_offset < file->size;
 }
 
+/* perf names a caller by its return address. After a call that ends a function, that is the start
+ * of the next one, and the reader's step back leaves it with no offset. */
 static bool lies_in(const ElfFile *file, const Location *location, const Symbol *symbol,
                     uint64_t address) {
+  if (location->address_kind == ADDRESS_PERF && location->symbol_offset < 0 &&
+      address + 1 == symbol->start)
+    return true;
   if (has_symbol_offset(file, location) && address != symbol->start + location->symbol_offset)
     return false;
   return address >= symbol->start && address < symbol->end;
@@ -65,8 +70,9 @@ static Fit fit_relocated(const ElfFile *file, const Location *location, const GP
   Fit fit = FIT_CONTRADICTED;
   for (guint i = 0; i < bearers->len; i++) {
     const Symbol *symbol = bearers->pdata[i];
-    uint64_t guess = symbol->start + (has_offset ? (uint64_t)location->symbol_offset
-                                                 : (location->address - symbol->start) % PAGE_SIZE);
+    uint64_t guess = has_offset
+                         ? symbol->start + location->symbol_offset
+                         : symbol->start - 1 + (location->address + 1 - symbol->start) % PAGE_SIZE;
     if ((location->address - guess) % PAGE_SIZE != 0 || !lies_in(file, location, symbol, guess))
       continue;
     if ((fit == FIT_CONFIRMED && guess != *address) ||

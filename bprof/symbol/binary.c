@@ -44,10 +44,8 @@ Binary *binary_open(Profile *profile, Module *module, const SymbolOptions *optio
   Module found = elf_file_describe(file);
   module->pointer_size = found.pointer_size;
   module->is_big_endian = found.is_big_endian;
-  /* Stripping or copying a binary makes it look younger than it is. */
-  int64_t built_ns = module->mtime_ns ? MIN(module->mtime_ns, file->mtime_ns) : file->mtime_ns;
   Binary *binary = g_new(Binary, 1);
-  *binary = (Binary){.options = options, .files = {profile, module, built_ns}, .file = file};
+  *binary = (Binary){.options = options, .files = {profile, module, file->mtime_ns}, .file = file};
   return binary;
 }
 

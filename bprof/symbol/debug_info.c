@@ -57,11 +57,23 @@ static Dwarf *open_dwarf(const ElfFile *file, GError **error) {
   return dwarf;
 }
 
+/* Of small programs, dwz may share nothing but strings, and libdw refuses a file with no more than
+ * those. So the build id's section poses as one that libdw accepts and nobody reads. The file is
+ * mapped privately: this changes memory only. */
+static void disguise_lone_strings(const ElfFile *file) {
+  GElf_Shdr header;
+  if (!elf_section_named(file->elf, ".debug_info") &&
+      gelf_getshdr(elf_section_named(file->elf, ".note.gnu.build-id"), &header))
+    memcpy((char *)elf_section_name(file->elf, &header), ".debug_frame", sizeof ".debug_frame");
+}
+
 /* Left to itself, libdw would take any file of that name, from whatever build. */
 static void open_shared_file(DebugInfo *info, const char *const *debug_dirs) {
   info->shared_file = find_shared_debug_file(info->file, debug_dirs, &info->trouble);
-  if (info->shared_file)
+  if (info->shared_file) {
+    disguise_lone_strings(info->shared_file);
     info->shared_dwarf = open_dwarf(info->shared_file, &info->trouble);
+  }
   if (info->shared_dwarf)
     dwarf_setalt(info->dwarf, info->shared_dwarf);
   info->lacks_shared_file = info->trouble;

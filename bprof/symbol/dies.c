@@ -50,11 +50,6 @@ Dwarf_Die die_declaration(Dwarf_Die die) {
   return die;
 }
 
-int die_language(Dwarf_Die *die) {
-  Dwarf_Die unit;
-  return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
-}
-
 struct DieParents {
   GHashTable *children; /* an entry's address to a GArray of Dwarf_Die */
 };

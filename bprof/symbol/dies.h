@@ -21,9 +21,6 @@ Dwarf_Die die_origin(Dwarf_Die die);
 /* The entry that stands inside the function's or type's namespace or class. */
 Dwarf_Die die_declaration(Dwarf_Die die);
 
-/* The language of the unit that holds the entry, or -1. */
-int die_language(Dwarf_Die *die);
-
 #define FOR_EACH_CHILD(child, parent)                                                              \
   for (int is_done = dwarf_child(parent, &(child)); !is_done;                                      \
        is_done = dwarf_siblingof(&(child), &(child)))

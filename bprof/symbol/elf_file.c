@@ -61,7 +61,7 @@ static bool open_regular(ElfFile *file, GError **error) {
 
 static bool read_header(ElfFile *file, GError **error) {
   elf_version(EV_CURRENT);
-  file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP, NULL);
+  file->elf = elf_begin(file->descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
   const GElf_Ehdr *header = gelf_getehdr(file->elf, &file->header);
   if (!header)
     return fail(error, "%s is not an ELF executable; name the compiled program", file->path);

@@ -3,6 +3,11 @@
 #include "symbol/demangle.h"
 #include "symbol/qualified_names.h"
 
+typedef enum { C, CPLUSPLUS, ASSEMBLY, OTHER } Language;
+
+/* Codes that older headers lack. */
+enum { LANG_C_PLUS_PLUS_17 = 0x2a, LANG_C_PLUS_PLUS_20 = 0x2b, LANG_C17 = 0x2c };
+
 struct Functions {
   const SourceFiles *files;
   LineTables *tables;
@@ -57,9 +62,32 @@ static bool is_fully_described(Functions *functions, Dwarf_Die *die) {
                   dwarf_diecu(die, &unit, NULL, NULL) && lists_types(&unit));
 }
 
-static bool is_c(int language) {
-  return language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-         language == DW_LANG_C11;
+static int unit_language(Dwarf_Die *die) {
+  Dwarf_Die unit;
+  return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
+}
+
+/* With LTO, only the origin's unit tells the true language. With dwz, it may tell none. */
+static Language language_of(Scope *scope, Dwarf_Die *origin) {
+  switch (unit_language(origin) >= 0 ? unit_language(origin) : unit_language(&scope->die)) {
+  case DW_LANG_C:
+  case DW_LANG_C89:
+  case DW_LANG_C99:
+  case DW_LANG_C11:
+  case LANG_C17:
+    return C;
+  case DW_LANG_C_plus_plus:
+  case DW_LANG_C_plus_plus_03:
+  case DW_LANG_C_plus_plus_11:
+  case DW_LANG_C_plus_plus_14:
+  case LANG_C_PLUS_PLUS_17:
+  case LANG_C_PLUS_PLUS_20:
+    return CPLUSPLUS;
+  case DW_LANG_Mips_Assembler:
+    return ASSEMBLY;
+  default:
+    return OTHER;
+  }
 }
 
 /* Rust's older linkage names call every closure of a function {{closure}}. */
@@ -68,18 +96,18 @@ static bool is_rust_closure(const char *name) {
 }
 
 /* NULL where the symbol knows better. An assembler gives each alias an entry of its own. */
-static const char *choose_name(Functions *functions, Dwarf_Die *origin, const Symbol *symbol) {
+static const char *choose_name(Functions *functions, Dwarf_Die *origin, Language language,
+                               const Symbol *symbol) {
   const char *name = dwarf_diename(origin), *linkage_name = die_linkage_name(origin);
-  int language = die_language(origin);
   if (linkage_name && is_mangled(linkage_name) && !is_rust_closure(name))
     return linkage_name;
   if (!name)
     return linkage_name;
-  if (is_c(language))
+  if (language == C)
     return name;
-  if (language == DW_LANG_Mips_Assembler || !is_fully_described(functions, origin))
-    return symbol && (is_mangled(symbol->name) || language == DW_LANG_Mips_Assembler) ? NULL : name;
-  return qualified_name(functions->names, origin);
+  if (language == ASSEMBLY || !is_fully_described(functions, origin))
+    return symbol && (is_mangled(symbol->name) || language == ASSEMBLY) ? NULL : name;
+  return qualified_name(functions->names, origin, language == CPLUSPLUS);
 }
 
 static void place_at_opening_row(LineTable *table, uint64_t address, Function *function) {
@@ -104,12 +132,13 @@ static void place_function(Functions *functions, Scope *scope, Function *functio
 
 static Id add_function(Functions *functions, Scope *scope, Dwarf_Die *origin,
                        const Symbol *symbol) {
-  Function function = {.name = choose_name(functions, origin, symbol), .file = NO_ID};
+  Language language = language_of(scope, origin);
+  Function function = {.name = choose_name(functions, origin, language, symbol), .file = NO_ID};
   place_function(functions, scope, &function);
   if (!function.name)
     return source_files_add_symbol(functions->files, symbol ? symbol->name : "[unknown]",
                                    function.file, function.line);
-  if (!is_c(die_language(origin)))
+  if (language != C)
     function.linkage_name = die_linkage_name(origin);
   return source_files_add_function(functions->files, function);
 }

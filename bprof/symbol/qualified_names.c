@@ -10,6 +10,7 @@ struct QualifiedNames {
   DieParents *parents;
   GHashTable *known; /* an entry's address to its name */
   int nesting;
+  bool is_cplusplus;
 };
 
 QualifiedNames *qualified_names_new(void) {
@@ -25,9 +26,11 @@ void qualified_names_free(QualifiedNames *names) {
   g_free(names);
 }
 
+static const char *name_of(QualifiedNames *names, Dwarf_Die *die);
+
 static const char *name_of_reference(QualifiedNames *names, Dwarf_Die *die, unsigned attribute) {
   Dwarf_Die target;
-  return die_reference(die, attribute, &target) ? qualified_name(names, &target) : "void";
+  return die_reference(die, attribute, &target) ? name_of(names, &target) : "void";
 }
 
 static void append_item(GString *list, const char *item) {
@@ -115,29 +118,18 @@ static void append_own_name(QualifiedNames *names, Dwarf_Die *die, const char *n
     g_string_append(text, name);
 }
 
-static bool is_cplusplus(Dwarf_Die *die) {
-  switch (die_language(die)) {
-  case DW_LANG_C_plus_plus:
-  case DW_LANG_C_plus_plus_03:
-  case DW_LANG_C_plus_plus_11:
-  case DW_LANG_C_plus_plus_14:
-    return true;
-  default:
-    return false;
-  }
-}
-
 static bool is_class(Dwarf_Die *die) {
   int tag = dwarf_tag(die);
   return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
 /* main, extern "C" functions, and those that the compiler made up, as for OpenMP. */
-static bool has_bare_name(Dwarf_Die *function, Dwarf_Die *scope, const char *name) {
+static bool has_bare_name(const QualifiedNames *names, Dwarf_Die *function, Dwarf_Die *scope,
+                          const char *name) {
   if ((scope && is_class(scope)) || strchr(name, '<'))
     return false;
   return die_flag(function, DW_AT_artificial) ||
-         (is_cplusplus(function) && die_flag(function, DW_AT_external));
+         (names->is_cplusplus && die_flag(function, DW_AT_external));
 }
 
 static void append_scoped(QualifiedNames *names, Dwarf_Die *die, GString *text) {
@@ -145,12 +137,12 @@ static void append_scoped(QualifiedNames *names, Dwarf_Die *die, GString *text) 
   bool has_scope = die_enclosing_scope(names->parents, &declaration, &scope);
   bool is_function = dwarf_tag(die) == DW_TAG_subprogram;
   const char *name = dwarf_diename(&declaration);
-  if (is_function && name && has_bare_name(&declaration, has_scope ? &scope : NULL, name)) {
+  if (is_function && name && has_bare_name(names, &declaration, has_scope ? &scope : NULL, name)) {
     g_string_append(text, name);
     return;
   }
   if (has_scope)
-    g_string_append_printf(text, "%s::", qualified_name(names, &scope));
+    g_string_append_printf(text, "%s::", name_of(names, &scope));
   if (name)
     append_own_name(names, &declaration, name, text);
   else if (dwarf_tag(die) == DW_TAG_namespace)
@@ -160,12 +152,13 @@ static void append_scoped(QualifiedNames *names, Dwarf_Die *die, GString *text) 
                            lambda_number(&declaration, has_scope ? &scope : NULL));
   else
     g_string_append(text, "{unnamed}");
-  if (is_function && is_cplusplus(die))
-    append_parameters(names, &declaration, text);
+  /* Beside type units, a method is declared without its parameters. */
+  if (is_function && names->is_cplusplus)
+    append_parameters(names, dwarf_haschildren(&declaration) > 0 ? &declaration : die, text);
 }
 
 static void append_function(QualifiedNames *names, Dwarf_Die *die, GString *text) {
-  const char *linkage_name = is_cplusplus(die) ? die_linkage_name(die) : NULL;
+  const char *linkage_name = names->is_cplusplus ? die_linkage_name(die) : NULL;
   g_autofree char *readable = linkage_name ? demangle(linkage_name, WITH_PARAMETERS) : NULL;
   if (readable)
     g_string_append(text, readable);
@@ -258,7 +251,7 @@ static void append_name(QualifiedNames *names, Dwarf_Die *die, GString *text) {
     append_scoped(names, die, text);
 }
 
-const char *qualified_name(QualifiedNames *names, Dwarf_Die *die) {
+static const char *name_of(QualifiedNames *names, Dwarf_Die *die) {
   char *name = NULL;
   /* An entry that is known but has no name yet is part of its own name. */
   if (g_hash_table_lookup_extended(names->known, die->addr, NULL, (void **)&name) ||
@@ -272,4 +265,9 @@ const char *qualified_name(QualifiedNames *names, Dwarf_Die *die) {
   name = g_string_free(g_string_truncate(text, 4 * MAX_PART_LENGTH), FALSE);
   g_hash_table_insert(names->known, die->addr, name);
   return name;
+}
+
+const char *qualified_name(QualifiedNames *names, Dwarf_Die *die, bool is_cplusplus) {
+  names->is_cplusplus = is_cplusplus;
+  return name_of(names, die);
 }

@@ -13,6 +13,6 @@ QualifiedNames *qualified_names_new(void);
 void qualified_names_free(QualifiedNames *names);
 
 /* Owned by `names`. A C++ function's name has its parameters, unless it has C linkage. */
-const char *qualified_name(QualifiedNames *names, Dwarf_Die *die);
+const char *qualified_name(QualifiedNames *names, Dwarf_Die *die, bool is_cplusplus);
 
 #endif

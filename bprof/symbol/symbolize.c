@@ -84,7 +84,9 @@ static void choose_frames(Binary *binary, uint64_t address, GArray *frames, Loca
     return;
   binary_frames(binary, address, frames);
   Location found = {.frames = (Frame *)frames->data, .frame_count = frames->len};
-  if (location->frame_count == 0 || location_has_lines(&found)) {
+  bool may_be_misnamed = location->address_kind == ADDRESS_PERF && location->symbol_offset < 0 &&
+                         location->frame_count == 1 && !location_has_lines(location);
+  if (location->frame_count == 0 || may_be_misnamed || location_has_lines(&found)) {
     location->frames = found.frames;
     location->frame_count = found.frame_count;
   }

@@ -1,0 +1,6 @@
+/* Compiled without -g. */
+#include "burn.h"
+
+void plain(double seconds) {
+  burn(seconds);
+}
