@@ -161,10 +161,9 @@ static void read_line(PerfReader *reader, const char *text) {
     close_sample(reader);
 }
 
-bool read_perf(Input *input, const PerfLayout *layout, const Module *program, Profile *profile,
-               GError **error) {
+bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError **error) {
   g_autoptr(Lines) lines = lines_new(input);
-  g_autoptr(PerfStack) stack = perf_stack_new(profile, program);
+  g_autoptr(PerfStack) stack = perf_stack_new(profile);
   PerfReader reader = {.profile = profile, .layout = layout, .lines = lines, .stack = stack};
   while (lines_next(lines)) {
     if (!line_is_blank_or_comment(lines->text))

@@ -13,8 +13,7 @@ typedef struct {
   bool has_gaps; /* blank lines follow its stacks */
 } PerfLayout;
 
-/* Fills a new profile. `program` may be NULL. */
-bool read_perf(Input *input, const PerfLayout *layout, const Module *program, Profile *profile,
-               GError **error);
+/* Fills a new profile. */
+bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError **error);
 
 #endif

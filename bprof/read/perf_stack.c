@@ -12,19 +12,15 @@ typedef struct {
 
 struct PerfStack {
   Profile *profile;
-  const Module *program;
-  GHashTable *parsed;  /* Entry by the text of its line; most lines repeat */
-  GHashTable *at_hand; /* by module: whether its file is there */
-  GArray *entries;     /* the leaf first */
+  GHashTable *parsed; /* Entry by the text of its line; most lines repeat */
+  GArray *entries;    /* the leaf first */
   GArray *frames, *locations;
 };
 
-PerfStack *perf_stack_new(Profile *profile, const Module *program) {
+PerfStack *perf_stack_new(Profile *profile) {
   PerfStack *stack = g_new(PerfStack, 1);
   *stack = (PerfStack){.profile = profile,
-                       .program = program,
                        .parsed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       .at_hand = g_hash_table_new(NULL, NULL),
                        .entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
                        .frames = g_array_new(FALSE, FALSE, sizeof(Frame)),
                        .locations = g_array_new(FALSE, FALSE, sizeof(Id))};
@@ -33,7 +29,6 @@ PerfStack *perf_stack_new(Profile *profile, const Module *program) {
 
 void perf_stack_free(PerfStack *stack) {
   g_hash_table_unref(stack->parsed);
-  g_hash_table_unref(stack->at_hand);
   g_array_unref(stack->entries);
   g_array_unref(stack->frames);
   g_array_unref(stack->locations);
@@ -110,28 +105,14 @@ void perf_stack_truncate(PerfStack *stack, size_t depth) {
   g_array_set_size(stack->entries, depth);
 }
 
-static bool is_at_hand(PerfStack *stack, Id id) {
-  void *answer;
-  if (id == NO_ID)
-    return false;
-  if (g_hash_table_lookup_extended(stack->at_hand, GUINT_TO_POINTER(id), NULL, &answer))
-    return answer;
-  const Module *module = profile_module(stack->profile, id);
-  bool is_there = g_file_test(module->path, G_FILE_TEST_IS_REGULAR) ||
-                  (stack->program && g_str_equal(module_name(stack->program), module_name(module)));
-  g_hash_table_insert(stack->at_hand, GUINT_TO_POINTER(id), GUINT_TO_POINTER(is_there));
-  return is_there;
-}
-
-/* perf's own lines are a last resort: it gives base names, and may give callers the line after the
- * call. */
+/* For a caller, perf's own line may be the one after the call. */
 static Frame frame_of(PerfStack *stack, const Entry *entry, Id module, bool is_caller) {
   Profile *profile = stack->profile;
   Function function = {.name = entry->name, .linkage_name = entry->name, .file = NO_ID};
   if (module != NO_ID)
     function.module_name = module_name(profile_module(profile, module));
   Frame frame = {.function = profile_add_function(profile, &function), .file = NO_ID};
-  if (entry->line > 0 && !is_caller && !is_at_hand(stack, module)) {
+  if (entry->line > 0 && !is_caller) {
     frame.file = profile_add_file(profile, entry->source_path);
     frame.line = entry->line;
   }
@@ -163,12 +144,17 @@ static bool is_in_kernel(const PerfStack *stack, const Entry *entry) {
          (entry->module != NO_ID && is_kernel(profile_module(stack->profile, entry->module)));
 }
 
-/* Whether `entry` made a call to `inner`, and was not merely interrupted. */
+static bool is_signal_return(const Entry *entry) {
+  return g_strcmp0(entry->name, "__restore_rt") == 0 ||
+         g_strcmp0(entry->name, "__kernel_rt_sigreturn") == 0;
+}
+
+/* Whether `entry` made a call to `inner`, and was not merely interrupted or planted there. */
 static bool has_called(const PerfStack *stack, const Entry *entry, const Entry *inner) {
   if (is_in_kernel(stack, inner))
     return is_in_kernel(stack, entry);
-  return g_strcmp0(inner->name, "__restore_rt") != 0 &&
-         g_strcmp0(inner->name, "__kernel_rt_sigreturn") != 0;
+  return !is_signal_return(inner) && !is_signal_return(entry) &&
+         g_strcmp0(entry->name, "__start_context") != 0;
 }
 
 void perf_stack_finish(PerfStack *stack, Sample *sample) {

@@ -7,8 +7,7 @@
 
 typedef struct PerfStack PerfStack;
 
-/* `program` may be NULL. */
-PerfStack *perf_stack_new(Profile *profile, const Module *program);
+PerfStack *perf_stack_new(Profile *profile);
 void perf_stack_free(PerfStack *stack);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfStack, perf_stack_free)
 

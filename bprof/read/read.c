@@ -76,7 +76,7 @@ static bool read_into(Profile *profile, Input *input, const Module *program, GEr
   case FORMAT_PPROF:
     return read_pprof(input, profile, error);
   case FORMAT_PERF:
-    return read_perf(input, &layout, program, profile, error);
+    return read_perf(input, &layout, profile, error);
   default:
     return read_folded(input, profile, error);
   }
