@@ -7,7 +7,7 @@ enum {
   HEAD_SIZE = 1 << 16,           /* what a format is told by */
   MAX_TEXT_SIZE = 16 * MEBIBYTE, /* a line of text, or a string in a pprof file */
   MAX_PPROF_RECORD_SIZE = MEBIBYTE,
-  MAX_PPROF_MEBIBYTES = 2048,
+  MAX_PPROF_MEBIBYTES = 1024,
   MAX_EVENTS = 1024,
   MAX_PPROF_TYPES = 4096,
 };

@@ -2,32 +2,26 @@
 
 #include "base/errors.h"
 #include "base/notes.h"
-#include "read/gmon_fit.h"
+#include "read/gmon_histogram.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
 
 #define GMON_MAGIC "gmon"
-#define NS_PER_SECOND INT64_C(1000000000)
 
 enum { MAGIC_SIZE = 4, HEADER_SIZE = 20, VERSION = 1, SHARED_OBJECT_VERSION = 0x1ffff };
 enum { TAG_HISTOGRAM, TAG_ARC, TAG_BLOCK_COUNTS };
-enum { DIMENSION_SIZE = 16, SCALE_ONE = 65536 };
+enum { DIMENSION_SIZE = 16 };
 
 typedef struct {
   Input *input;
   Profile *profile;
   const Module *program;
-  Id module, metric;
+  const GmonCode *code;
+  Id module;
   bool is_cut, cut_in_histogram;
   GError *error;
-  unsigned turn; /* which part of a bin gets the next odd tick */
 } GmonReader;
-
-typedef struct {
-  uint64_t low, high, bins, rate;
-  uint64_t scale; /* bins for each two bytes of code, in 1/65536 */
-} Histogram;
 
 bool looks_like_gmon(const uint8_t *bytes, size_t size) {
   /* Folded stacks may begin with a function called gmon_start, but have no zero bytes. */
@@ -77,64 +71,31 @@ static Id location_at(GmonReader *reader, uint64_t address) {
   return profile_add_location(reader->profile, &location);
 }
 
-static void add_ticks(GmonReader *reader, const Histogram *histogram, uint64_t address,
-                      uint64_t ticks) {
-  Id location = location_at(reader, address);
-  Sample sample = {.locations = &location, .depth = 1, .thread = NO_ID, .labels = NO_ID};
-  Value value = {.weight = ticks * NS_PER_SECOND / histogram->rate, .samples = ticks};
-  profile_add_value(reader->profile, profile_add_sample(reader->profile, &sample), reader->metric,
-                    value);
-}
-
-/* In units of two bytes from the histogram's start, by the arithmetic that filled the bins. */
-static uint64_t bin_start(const Histogram *histogram, uint64_t bin) {
-  return (bin * SCALE_ONE + histogram->scale - 1) / histogram->scale;
-}
-
-/* A bin may straddle functions or lines. Like gprof, this shares its ticks evenly among its units
- * of two bytes, and gives a unit to whatever begins in it. Unlike gprof, it keeps ticks whole. */
-static void add_bin(GmonReader *reader, const Histogram *histogram, uint64_t bin, uint64_t ticks) {
-  enum { MAX_PARTS = 8 };
-  uint64_t start = bin_start(histogram, bin), units = bin_start(histogram, bin + 1) - start;
-  uint64_t parts = MIN(units, MAX_PARTS);
-  for (uint64_t i = 0; i < MIN(parts, ticks); i++) {
-    uint64_t unit = start + (reader->turn + i) % parts * units / parts;
-    add_ticks(reader, histogram, histogram->low + 2 * unit + 1,
-              ticks / parts + (i < ticks % parts));
-  }
-  reader->turn += ticks % parts;
-}
-
-static bool check_histogram(GmonReader *reader, Histogram *histogram) {
-  if (histogram->high <= histogram->low || histogram->rate == 0 ||
-      histogram->rate > NS_PER_SECOND) {
+static bool check_histogram(GmonReader *reader, const GmonHistogram *histogram) {
+  if (histogram->high <= histogram->low || histogram->rate == 0 || histogram->rate > NS_PER_SECOND)
     refuse(reader, "its histogram has no range or no rate");
-    return false;
-  }
-  if (!histogram_fits_program(histogram->low, histogram->high, reader->program))
-    return fail(&reader->error,
-                "%s was written by another program than %s, or by an earlier build of it; run it "
-                "again",
-                input_name(reader->input), reader->program->path);
-  /* glibc works this out in single precision. */
-  float ratio = (float)(2 * histogram->bins) / (float)(histogram->high - histogram->low);
-  histogram->scale = CLAMP(ratio * SCALE_ONE, 1, SCALE_ONE);
-  return true;
+  else if (!gmon_code_fits(reader->code, histogram->low, histogram->high))
+    fail(&reader->error,
+         "%s was written by another program than %s, or by an earlier build of it; run it again",
+         input_name(reader->input), reader->program->path);
+  return is_good(reader);
 }
 
 static void read_histogram(GmonReader *reader) {
-  Histogram histogram = {.low = take_address(reader)};
+  g_autoptr(GArray) hot_bins = g_array_new(FALSE, FALSE, sizeof(GmonBin));
+  GmonHistogram histogram = {.hot_bins = hot_bins};
+  histogram.low = take_address(reader);
   histogram.high = take_address(reader);
-  histogram.bins = take_number(reader, sizeof(uint32_t));
+  histogram.bin_count = take_number(reader, sizeof(uint32_t));
   histogram.rate = take_number(reader, sizeof(uint32_t));
   if (!take(reader, DIMENSION_SIZE) || !check_histogram(reader, &histogram))
     return;
-  profile_metric(reader->profile, reader->metric)->period = NS_PER_SECOND / histogram.rate;
-  for (uint64_t bin = 0; bin < histogram.bins && is_good(reader); bin++) {
-    uint64_t ticks = take_number(reader, sizeof(uint16_t));
-    if (ticks > 0)
-      add_bin(reader, &histogram, bin, ticks);
+  for (uint32_t index = 0; index < histogram.bin_count && is_good(reader); index++) {
+    GmonBin bin = {index, take_number(reader, sizeof(uint16_t))};
+    if (bin.ticks > 0)
+      g_array_append_val(hot_bins, bin);
   }
+  gmon_add_histogram(reader->profile, reader->module, reader->code, &histogram);
 }
 
 static void read_arc(GmonReader *reader) {
@@ -199,11 +160,13 @@ bool read_gmon(Input *input, const Module *program, Profile *profile, GError **e
                 name, name);
   Module module = *program;
   module.is_program = module.is_required = true;
+  g_autoptr(GmonCode) code = gmon_code_read(program);
   GmonReader reader = {.input = input,
                        .profile = profile,
                        .program = program,
-                       .module = profile_add_module(profile, &module),
-                       .metric = profile_add_metric(profile, METRIC_CPU, UNIT_NANOSECONDS)};
+                       .code = code,
+                       .module = profile_add_module(profile, &module)};
+  profile_add_metric(profile, METRIC_CPU, UNIT_NANOSECONDS);
   profile->has_stacks = false;
   read_header(&reader);
   uint64_t records = 0;

@@ -8,7 +8,8 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/folded.c bprof/read/folded.h \
   bprof/read/foreign.c bprof/read/foreign.h \
   bprof/read/gmon.c bprof/read/gmon.h \
-  bprof/read/gmon_fit.c bprof/read/gmon_fit.h \
+  bprof/read/gmon_code.c bprof/read/gmon_code.h \
+  bprof/read/gmon_histogram.c bprof/read/gmon_histogram.h \
   bprof/read/id_map.c bprof/read/id_map.h \
   bprof/read/lines.c bprof/read/lines.h \
   bprof/read/perf.c bprof/read/perf.h \
