@@ -22,7 +22,7 @@
 /* A remark is a comment that pprof does not show: a kind, and then the words named here. */
 #define REMARK_METRIC "metric" /* name, period, unsampled weight */
 #define REMARK_MODULE "module" /* path, size, mtime, code hash: in place of a build id */
-#define REMARK_PART "part"     /* function name, file of some of its lines, its own file */
+#define REMARK_PART "part"     /* a function's name, START_LINE:FILE as written, its own file */
 #define REMARK_NO_STACKS "no-stacks"
 #define REMARK_ARCS "arcs" /* COLUMN_CALLS counts calls, on stacks of a callee and its caller */
 

@@ -1,5 +1,6 @@
 #include "read/folded.h"
 
+#include "base/errors.h"
 #include "base/notes.h"
 #include "read/filling.h"
 #include "read/lines.h"
@@ -103,6 +104,9 @@ bool read_folded(Input *input, Profile *profile, GError **error) {
   if (!lines_finish(lines, "a stack, a space and a weight, as in \"main;work 12.5\"", error))
     return false;
 
+  if (reader.stack_count == 0)
+    return fail(error, "%s is empty but for blank lines and comments; record the profile again",
+                input_name(input));
   if (reader.weights_are_counts)
     profile_metric(profile, reader.metric)->period = 1;
   else

@@ -2,6 +2,10 @@
 #include "base/pprof_extras.h"
 #include "read/pprof_reader.h"
 
+#include <inttypes.h>
+
+#define NO_PATH "[unknown]"
+
 /* The words of the only such remark, or NULL. */
 static char **sole_remark(const PprofReader *reader, const char *kind, const char *first,
                           const char *second) {
@@ -13,7 +17,7 @@ static Id add_module(PprofReader *reader, const Pprof__Mapping *mapping) {
   const char *path = pprof_string(reader, mapping->filename);
   const char *build_id = pprof_string(reader, mapping->build_id);
   g_autofree char *lower_case_id = build_id ? g_ascii_strdown(build_id, -1) : NULL;
-  Module module = {.path = path ?: "[unknown]",
+  Module module = {.path = path ?: NO_PATH,
                    .build_id = lower_case_id,
                    .is_program = reader->mappings->len == 0 && (!path || *path != '[')};
   char **identity = build_id ? NULL : sole_remark(reader, REMARK_MODULE, module.path, NULL);
@@ -76,7 +80,8 @@ static PprofFunction function_of(PprofReader *reader, const Pprof__Function *fun
   const char *name = pprof_string(reader, function->name);
   const char *system_name = pprof_string(reader, function->system_name);
   const char *path = pprof_string(reader, function->filename);
-  char **part = name ? sole_remark(reader, REMARK_PART, name, path ?: "") : NULL;
+  g_autofree char *subject = g_strdup_printf("%" PRId64 ":%s", function->start_line, path ?: "");
+  char **part = name ? sole_remark(reader, REMARK_PART, name, subject) : NULL;
   return (PprofFunction){
       .function = {.name = !name || is_mangled(system_name) ? system_name : name,
                    .linkage_name = system_name ?: name,
@@ -103,7 +108,8 @@ static Id add_function(Profile *profile, PprofFunction *entry, Id module) {
   if (entry->id == NO_ID || entry->module != module) {
     Function function = entry->function;
     function.name = function.name ?: "[unknown]";
-    function.module_name = module == NO_ID ? NULL : module_name(profile_module(profile, module));
+    const Module *home = module == NO_ID ? NULL : profile_module(profile, module);
+    function.module_name = home && !g_str_equal(home->path, NO_PATH) ? module_name(home) : NULL;
     entry->id = profile_add_function(profile, &function);
     entry->module = module;
   }

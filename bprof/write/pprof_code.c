@@ -27,9 +27,11 @@ static void put_function(CodeWriter *writer, const Frame *frame, uint64_t id) {
   const Function *function = profile_function(profile, frame->function);
   const char *home = function->file == NO_ID ? "" : profile_file(profile, function->file)->path;
   const char *path = frame->file == NO_ID ? home : profile_file(profile, frame->file)->path;
-  if (!g_str_equal(path, home))
+  if (!g_str_equal(path, home)) {
+    g_autofree char *part = g_strdup_printf("%" PRIu32 ":%s", function->line, path);
     pprof_stream_remark(writer->stream,
-                        (const char *[]){REMARK_PART, function->name, path, home, NULL});
+                        (const char *[]){REMARK_PART, function->name, part, home, NULL});
+  }
   Pprof__Function message = PPROF__FUNCTION__INIT;
   message.id = id;
   message.name = pprof_stream_string(writer->stream, function->name);

@@ -170,7 +170,7 @@ def test_names_stay_text(work):
 
 @pytest.mark.parametrize("kind", ["pprof", "folded", "callgrind", "dot"])
 def test_profile_with_no_samples(work, kind):
-    export(work, kind, "# nothing\n", "-o", "out")
+    export(work, kind, "a 1\n", "--ignore=a", "-o", "out")
     if kind == "pprof":
         assert work.view("--flat", "-i", "out")["total"] == 0
     elif kind == "dot":

@@ -24,6 +24,7 @@ def refusal(work, content):
 
 @pytest.mark.parametrize("content, words", [
     (b"", "is empty"),
+    (b"\n# only this\n", "is empty"),
     (gzip.compress(b""), "is empty"),
     (b"PERFILE2" + bytes(100), "perf script -i the.profile"),
     (struct.pack("<5Q", 0, 3, 0, 10000, 0), "gperftools CPU profile; convert it with: go tool"),
