@@ -64,7 +64,8 @@ static int usual_samples_column(const PprofReader *reader, int column) {
   if (samples < 0 || !g_str_equal(type_at(reader, samples)->unit, UNIT_COUNT))
     return -1;
   const PprofType *type = type_at(reader, column);
-  bool is_only_time = reader->types->len == 2 && nanoseconds_in(type->unit) > 0;
+  bool is_only_time =
+      reader->types->len == 2 && nanoseconds_in(type->unit) > 0 && !remarks_on(reader, column);
   bool is_sampled = type->name == reader->period_type.name || is_only_time;
   return column == samples || is_sampled ? samples : -1;
 }
@@ -74,7 +75,7 @@ static PprofColumns columns_of(const PprofReader *reader, int column) {
                           .samples = companion(reader, column, COLUMN_SAMPLES_SUFFIX),
                           .fraction = companion(reader, column, COLUMN_FRACTION_SUFFIX),
                           .scale = nanoseconds_in(type_at(reader, column)->unit) ?: 1};
-  if (columns.samples < 0 && columns.fraction < 0)
+  if (columns.samples < 0)
     columns.samples = usual_samples_column(reader, column);
   return columns;
 }

@@ -45,10 +45,10 @@ static double signed_count(const Profile *profile, const Metric *metric, Id samp
   return profile_sample(profile, sample)->is_base ? -count : count;
 }
 
-/* Whether the profile has a "samples" metric that is exactly this metric's sample counts. */
+/* Whether the profile's "samples" metric is exactly this metric's sample counts. */
 static bool is_counted_by_samples(const Profile *profile, const Metric *metric) {
   Id id = profile_find_metric(profile, COLUMN_SAMPLES);
-  if (id == NO_ID || !g_str_equal(profile_metric(profile, id)->unit, UNIT_COUNT))
+  if (!g_str_equal(profile_metric(profile, id)->unit, UNIT_COUNT))
     return false;
   for (Id sample = 0; sample < profile->samples->len; sample++)
     if (metric_value(profile_metric(profile, id), sample).weight !=
@@ -67,15 +67,15 @@ static const Metric *sampled_metric(const Profile *profile) {
   return profile_shown_metric(profile);
 }
 
+/* Readers take a plain "samples" column for the counts of itself and of the sampled metric. Where
+ * that would be wrong, a column of the metric's own overrules it. */
 static int put_samples_type(PprofColumnSet *set, const Metric *metric, bool is_sampled) {
-  if (!has_counts(metric))
+  bool is_name_taken = profile_find_metric(set->profile, COLUMN_SAMPLES) != NO_ID;
+  bool is_implied = is_name_taken && (is_sampled || g_str_equal(metric->name, COLUMN_SAMPLES));
+  if (is_implied ? is_counted_by_samples(set->profile, metric) : !has_counts(metric))
     return -1;
-  if (is_sampled && profile_find_metric(set->profile, COLUMN_SAMPLES) == NO_ID &&
-      !metric_has_fractions(metric))
+  if (is_sampled && !is_name_taken)
     return put_type(set, COLUMN_SAMPLES, "", UNIT_COUNT);
-  bool is_implied = is_sampled || g_str_equal(metric->name, COLUMN_SAMPLES);
-  if (is_implied && is_counted_by_samples(set->profile, metric))
-    return -1;
   return put_type(set, metric->name, COLUMN_SAMPLES_SUFFIX, UNIT_COUNT);
 }
 
