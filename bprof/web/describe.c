@@ -35,13 +35,13 @@ static json_t *describe_threads(const Catalog *catalog) {
   return threads;
 }
 
-static json_t *describe_files(const Catalog *catalog) {
+static json_t *describe_files(const Catalog *catalog, const ShownSource *sources) {
   json_t *files = json_array();
   for (guint i = 0; i < catalog->files.ids->len; i++) {
     const File *file = profile_file(catalog->profile, id_at(&catalog->files, i));
     const char *state = file->is_yours ? "yours" : file->is_found ? "foreign" : "missing";
-    json_array_append_new(files,
-                          json_pack("{so ss}", "path", printable_json(file->path), "state", state));
+    json_array_append_new(files, json_pack("{so ss ss?}", "path", printable_json(file->path),
+                                           "state", state, "resource", sources[i].resource));
   }
   return files;
 }
@@ -66,15 +66,15 @@ static json_t *excerpt(const SourceText *text, uint32_t number) {
   return json_string(short_line);
 }
 
-static json_t *describe_lines(const Catalog *catalog, SourceText *const *texts) {
+static json_t *describe_lines(const Catalog *catalog, const ShownSource *sources) {
   json_t *lines = json_array();
   for (guint i = 0; i < catalog->lines->len; i++) {
     const CatalogLine *line = catalog->lines->pdata[i];
     int32_t file = number_of(&catalog->files, line->file);
-    json_array_append_new(lines,
-                          json_pack("{si sI so so*}", "file", file, "line", (json_int_t)line->line,
-                                    "text", excerpt(file < 0 ? NULL : texts[file], line->line),
-                                    "name", line->name ? printable_json(line->name) : NULL));
+    json_array_append_new(
+        lines, json_pack("{si sI so so*}", "file", file, "line", (json_int_t)line->line, "text",
+                         excerpt(file < 0 ? NULL : sources[file].text, line->line), "name",
+                         line->name ? printable_json(line->name) : NULL));
   }
   return lines;
 }
@@ -130,7 +130,7 @@ static json_t *describe_counted(const Catalog *catalog) {
   return counted;
 }
 
-json_t *describe_profile(const Catalog *catalog, SourceText *const *texts) {
+json_t *describe_profile(const Catalog *catalog, const ShownSource *sources) {
   const Profile *profile = catalog->profile;
   json_t *description = describe_facts(profile);
   json_object_set_new(description, "hasStacks", json_boolean(profile->has_stacks));
@@ -138,9 +138,9 @@ json_t *describe_profile(const Catalog *catalog, SourceText *const *texts) {
   json_object_set_new(description, "metric", json_integer(profile->metric));
   json_object_set_new(description, "metrics", describe_metrics(profile));
   json_object_set_new(description, "threads", describe_threads(catalog));
-  json_object_set_new(description, "files", describe_files(catalog));
+  json_object_set_new(description, "files", describe_files(catalog, sources));
   json_object_set_new(description, "functions", describe_functions(catalog));
-  json_object_set_new(description, "lines", describe_lines(catalog, texts));
+  json_object_set_new(description, "lines", describe_lines(catalog, sources));
   json_object_set_new(description, "names", describe_names(catalog));
   json_object_set_new(description, "counted", describe_counted(catalog));
   json_object_set_new(description, "counts",

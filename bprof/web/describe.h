@@ -7,8 +7,14 @@
 
 #include <jansson.h>
 
-/* `texts` goes by the catalog's file numbers, and has NULL for a file that is not shown. */
-json_t *describe_profile(const Catalog *catalog, SourceText *const *texts);
+/* Both are NULL where there is none. */
+typedef struct {
+  SourceText *text;
+  const char *resource; /* the name under which the page finds it */
+} ShownSource;
+
+/* `sources` goes by the catalog's file numbers. */
+json_t *describe_profile(const Catalog *catalog, const ShownSource *sources);
 
 json_t *describe_source(const File *file, const SourceText *text);
 

@@ -54,6 +54,9 @@ static void add_recording(json_t *facts, const Profile *profile) {
   add_fact(facts, "Sampling",
            sentence("%.0f Hz asked and %.0f Hz achieved, on the %s clock", recording.asked_hz,
                     recording.achieved_hz, recording.uses_perf_clock ? "perf" : "timer"));
+  if (recording.perf_was_refused)
+    add_fact(facts, "Rate limit",
+             json_string("The kernel refused perf_event_open; the totals hold"));
   add_time(facts, "CPU time", recording.cpu_ns);
   add_time(facts, "Paused", recording.paused_ns);
 }
@@ -95,7 +98,7 @@ static json_t *list_losses(const Profile *profile) {
   g_autofree char *overflow = format_time(overflow_ns);
   if (overflow_ns > 0)
     json_array_append_new(
-        losses, sentence("%s was sampled after the room for distinct stacks ran out.", overflow));
+        losses, sentence("%s is under [no stack], because the profile was full.", overflow));
   bool signal_was_lost = false;
   for (Id id = 0; id < profile->processes->len; id++)
     signal_was_lost |= profile_process(profile, id)->signal_was_lost;

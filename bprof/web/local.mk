@@ -12,8 +12,8 @@ bprof_libbprof_a_SOURCES += \
 # The style, and then the modules in the order of their needs.
 PAGE_FILES = \
   bprof/web/page/style.css bprof/web/page/dom.js bprof/web/page/resources.js \
-  bprof/web/page/route.js bprof/web/page/controls.js bprof/web/page/tally.js \
-  bprof/web/page/format.js bprof/web/page/list.js bprof/web/page/table.js \
+  bprof/web/page/route.js bprof/web/page/theme.js bprof/web/page/controls.js \
+  bprof/web/page/tally.js bprof/web/page/format.js bprof/web/page/list.js bprof/web/page/table.js \
   bprof/web/page/syntax.js bprof/web/page/profile.js bprof/web/page/analysis.js \
   bprof/web/page/paths.js bprof/web/page/cells.js bprof/web/page/flame_tree.js \
   bprof/web/page/flame_canvas.js bprof/web/page/listing.js bprof/web/page/view_tables.js \

@@ -6,7 +6,7 @@
 #include "model/profile.h"
 
 typedef struct {
-  char *name; /* "profile.json", "stacks.bin", or "source/" and a number */
+  char *name; /* "profile.json", "stacks.bin", or "source/" and an id */
   bool is_json;
   GBytes *bytes;
 } Resource;

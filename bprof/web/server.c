@@ -25,14 +25,19 @@ typedef struct {
 /* The bytes must outlive the response. */
 static Response *response_new(const void *bytes, size_t size, const char *type) {
   Response *response = MHD_create_response_from_buffer(size, (void *)bytes, MHD_RESPMEM_PERSISTENT);
-  g_autofree char *page = page_policy(PAGE_SERVED);
-  g_autofree char *policy = g_strconcat(page, "; frame-ancestors 'none'", NULL);
   MHD_add_response_header(response, "Content-Type", type);
-  MHD_add_response_header(response, "Content-Security-Policy", policy);
   MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
   MHD_add_response_header(response, "Cross-Origin-Resource-Policy", "same-origin");
   /* The next bprof on this port has another profile under the same names. */
   MHD_add_response_header(response, "Cache-Control", "no-store");
+  return response;
+}
+
+static Response *page_response_new(const char *page) {
+  Response *response = response_new(page, strlen(page), "text/html; charset=utf-8");
+  g_autofree char *in_page = page_policy(PAGE_SERVED);
+  g_autofree char *policy = g_strconcat(in_page, "; frame-ancestors 'none'", NULL);
+  MHD_add_response_header(response, "Content-Security-Policy", policy);
   return response;
 }
 
@@ -55,8 +60,7 @@ static Server server_new(const char *page, const GPtrArray *resources) {
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL),
   };
   MHD_add_response_header(server.wrong_method, "Allow", "GET, HEAD");
-  g_hash_table_insert(server.responses, g_strdup("/"),
-                      response_new(page, strlen(page), "text/html; charset=utf-8"));
+  g_hash_table_insert(server.responses, g_strdup("/"), page_response_new(page));
   for (guint i = 0; i < resources->len; i++) {
     const Resource *resource = resources->pdata[i];
     g_hash_table_insert(

@@ -55,14 +55,16 @@ export class Analysis {
     this.siteSize = new Float64Array(profile.counts.sites);
     this.lineFile = Int32Array.from(profile.lines, ({ file }) => file);
 
-    const { total, truncated, threads } = this.addSamples();
+    const { total, truncated, threads, size } = this.addSamples();
+    /** The sum of the stacks' sizes. */
+    this.size = size;
     this.total = total;
     this.truncated = truncated;
     this.threadCount = threads;
     /** The stacks that have any part in this analysis. */
     this.live = this.stacks.liveIds();
     /** The weight that is 100%. */
-    this.scale = Math.abs(total.baseWeight) || this.sizes.reduce((sum, size) => sum + size, 0);
+    this.scale = Math.abs(total.baseWeight) || this.size;
     this.addInclusive();
     /** What has no frame in the user's sources. */
     this.outside = this.addInnermost();
@@ -79,17 +81,19 @@ export class Analysis {
   addSamples() {
     const { profile } = this;
     const sums = new Tallies(2), threads = new Set();
+    let size = 0;
     for (let sample = 0; sample < profile.counts.samples; sample++) {
       const thread = profile.sampleThread[sample], flags = profile.sampleFlags[sample];
       if (this.thread >= 0 && thread !== this.thread) continue;
       const tally = tallyOfSample(profile, this.metricId, sample);
       this.stacks.addValues(profile.sampleStack[sample], tally);
       this.sizes[profile.sampleStack[sample]] += Math.abs(tally[0]);
+      size += Math.abs(tally[0]);
       sums.addValues(0, tally);
       if (flags & SAMPLE_IS_TRUNCATED) sums.addValues(1, tally);
       if (thread >= 0 && (tally[0] || tally[1])) threads.add(thread);
     }
-    return { total: sums.get(0), truncated: sums.get(1), threads: threads.size };
+    return { total: sums.get(0), truncated: sums.get(1), threads: threads.size, size };
   }
 
   addInclusive() {
@@ -135,6 +139,11 @@ export class Analysis {
     this.functions[measure].add(siteFunction[site], this.stacks, stack);
     this.lines[measure].add(siteLine[site], this.stacks, stack);
     if (file >= 0) this.files[measure].add(file, this.stacks, stack);
+  }
+
+  /** Whether shares have a sampling interval: weights of both signs, for one, have none. */
+  get hasIntervals() {
+    return this.total.samples > 0 && !this.profile.hasBase && this.scale === this.total.weight;
   }
 
   /**

@@ -37,7 +37,7 @@ export function shareLabel(analysis, cost) {
 }
 
 /** @param {Analysis} analysis @param {Tally} cost */
-export function costCell(analysis, cost) {
+function costCell(analysis, cost) {
   const cell = h("div", { class: `cost ${signClass(analysis, cost.weight)}`,
     "data-weight": String(cost.weight) });
   if (!cost.weight && !cost.baseWeight) return cell;
@@ -50,7 +50,7 @@ export function costCell(analysis, cost) {
 
 /** @param {Analysis} analysis @param {Tallies} costs @returns {Column} */
 export function costColumn(analysis, costs, title = "Cost") {
-  return { key: "cost", title, width: "144px", size: (id) => Math.abs(costs.weight(id)),
+  return { key: "cost", title, width: analysis.profile.hasBase ? "168px" : "144px", size: (id) => Math.abs(costs.weight(id)),
     cell: (id) => costCell(analysis, costs.get(id)) };
 }
 
@@ -74,7 +74,7 @@ export function measureColumn(analysis, costs, measure) {
  * @returns {Column[]}
  */
 export function errorColumns(analysis, costs) {
-  if (!analysis.total.samples) return [];
+  if (!(analysis.profile.hasBase ? analysis.total.samples : analysis.hasIntervals)) return [];
   return [{ key: "error", width: "104px", size: (id) => costs.get(id).samples,
     title: analysis.profile.hasBase ? "95% error" : "95% interval",
     hint: "How far sampling alone may have moved the figure on the left",

@@ -2,6 +2,7 @@
 import { h, onResize, penOf, themeValue } from "./dom.js";
 import { briefName } from "./format.js";
 import { isSignificant } from "./tally.js";
+import { isDarkTheme } from "./theme.js";
 
 /** @typedef {import("./flame_tree.js").FlameNode} FlameNode */
 /** @typedef {import("./flame_tree.js").FlameBox} FlameBox */
@@ -111,7 +112,7 @@ export class FlameCanvas {
     const { clientWidth, clientHeight, scrollTop } = this.element;
     const height = Math.min(clientHeight, this.rows.length * FLAME_ROW);
     const pen = penOf(this.canvas, clientWidth, height);
-    const ink = themeValue("--ink"), isDark = themeValue("color-scheme") === "dark";
+    const ink = themeValue("--ink"), isDark = isDarkTheme();
     pen.font = `12px ${themeValue("--sans")}`;
     pen.textBaseline = "middle";
     pen.strokeStyle = ink;

@@ -25,7 +25,7 @@ export class FlameTree {
     this.isInverted = isInverted;
     /** @type {FlameNode} */
     this.root = { id: -1, depth: 0, parent: null, stacks: analysis.live, children: null,
-      size: analysis.sizes.reduce((sum, size) => sum + size, 0), cost: null };
+      size: analysis.size, cost: null };
     this.childPlace = new Int32Array(analysis.profile.functions.length).fill(-1);
   }
 

@@ -8,11 +8,21 @@ const UNITS = new Map([
   ["nanoseconds", [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]]],
   ["bytes", [[2 ** 40, "TiB"], [2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]]],
 ]);
+/** @type {[size: number, name: string][]} */
+const LARGE_COUNTS = [[1e15, "P"], [1e12, "T"], [1e9, "G"], [1e6, "M"]];
 const WHOLE_NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const SIX_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
-const FOUR_DIGITS =
-  new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 4 });
 const LONGEST_BRIEF_NAME = 300;
+
+/**
+ * Rounds an exact half to even, as printf does and toFixed does not.
+ * @param {number} value
+ * @param {number} decimals
+ */
+function fixed(value, decimals) {
+  const isHalf = Math.abs(value * 2 ** (decimals + 1)) % 2 === 1, step = 2 / 10 ** decimals;
+  return (isHalf ? Math.round(value / step) * step : value).toFixed(decimals);
+}
 
 /** @param {number} count */
 export function formatCount(count) {
@@ -21,12 +31,12 @@ export function formatCount(count) {
 
 /** @param {import("./profile.js").Metric} metric @param {number} weight */
 export function formatWeight({ unit }, weight) {
-  const units = UNITS.get(unit), amount = Math.abs(weight);
+  const amount = Math.abs(weight), units = UNITS.get(unit) || (amount >= 1e6 && LARGE_COUNTS);
   if (!weight) return "0";
-  if (!units) return (amount < 1e6 ? SIX_DIGITS : FOUR_DIGITS).format(weight);
+  if (!units) return SIX_DIGITS.format(weight);
   const [size, name] = units.find(([least]) => amount >= least) || units[units.length - 1];
   const decimals = size === 1 || amount / size >= 100 ? 0 : amount / size >= 10 ? 1 : 2;
-  return `${(weight / size).toFixed(decimals)} ${name}`;
+  return `${fixed(weight / size, decimals)} ${name}`;
 }
 
 /** @param {Analysis} analysis @param {number} weight */
@@ -45,7 +55,7 @@ export function formatCost(analysis, weight) {
 
 /** @param {Analysis} analysis @param {number} weight */
 export function formatShare(analysis, weight) {
-  return `${plusSign(analysis, weight)}${(100 * weight / analysis.scale || 0).toFixed(1)}%`;
+  return `${plusSign(analysis, weight)}${fixed(100 * (weight / analysis.scale) || 0, 1)}%`;
 }
 
 /**
@@ -53,12 +63,12 @@ export function formatShare(analysis, weight) {
  * @param {Analysis} analysis
  * @param {import("./tally.js").Tally} cost
  */
-export function formatError({ profile, scale, total, metric }, cost) {
+export function formatError({ profile, scale, total, metric, hasIntervals }, cost) {
   if (profile.hasBase)
     return differenceError(cost) ? `± ${formatWeight(metric, differenceError(cost))}` : "";
-  if (!(cost.weight > 0 && total.samples > 0)) return "";
+  if (!cost.weight || !hasIntervals) return "";
   const ends = shareInterval(Math.min(cost.weight / scale, 1), total.samples);
-  return `${ends.map((end) => (100 * end).toFixed(1)).join("–")}%`;
+  return `${ends.map((end) => fixed(100 * end, 1)).join("–")}%`;
 }
 
 /**

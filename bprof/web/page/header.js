@@ -3,6 +3,7 @@ import { tallyOfSample } from "./analysis.js";
 import { button, fill, h, heading } from "./dom.js";
 import { formatWeight } from "./format.js";
 import { urlOf, urlWith, visit } from "./route.js";
+import { switchTheme } from "./theme.js";
 
 /** @typedef {import("./profile.js").Profile} Profile */
 
@@ -56,9 +57,8 @@ export class Header {
   /**
    * @param {Profile} profile
    * @param {{key: string, title: string}[]} views
-   * @param {() => void} switchTheme
    */
-  constructor(profile, views, switchTheme) {
+  constructor(profile, views) {
     this.profile = profile;
     this.views = views;
     this.tabs = views.map(({ title }, i) => h("a", { title: `Key ${i + 1}` }, title));

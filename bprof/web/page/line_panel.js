@@ -1,9 +1,9 @@
 // What is known of one source line: its costs, the callers that reach it and the calls it makes.
-import { costCell, costColumn, functionColumn, functionUrl, linePlace, lineUrl, MEASURES,
-  nameColumn, runUrl, textColumn } from "./cells.js";
+import { costColumn, functionColumn, functionUrl, linePlace, lineUrl, MEASURES, nameColumn, runUrl,
+  shareLabel, signClass, textColumn } from "./cells.js";
 import { partOf } from "./controls.js";
 import { h, heading } from "./dom.js";
-import { briefName, formatError } from "./format.js";
+import { briefName, formatCost, formatError } from "./format.js";
 import { aroundLine } from "./paths.js";
 import { Table } from "./table.js";
 import { countedTables } from "./view_sequence.js";
@@ -21,7 +21,8 @@ function lineCosts(analysis, id) {
     ...measures.flatMap((measure) => {
       const cost = analysis.lines[measure].get(id);
       return [h("span", { title: MEASURES[measure].hint }, MEASURES[measure].title),
-        costCell(analysis, cost),
+        h("span", { class: `number amount ${signClass(analysis, cost.weight)}`,
+          title: formatCost(analysis, cost.weight) }, shareLabel(analysis, cost)),
         h("span", { class: "number quiet", title: "At 95% confidence" },
           formatError(analysis, cost))];
     }));
@@ -29,14 +30,17 @@ function lineCosts(analysis, id) {
 
 /** @param {Analysis} analysis @param {number} id */
 function stackTables(analysis, id) {
-  const { callers, callees } = aroundLine(analysis, id);
+  const { callers, callees } = aroundLine(analysis, id), { lines } = analysis.profile;
+  const isLocal = callers.liveIds().every((line) => lines[line].file === lines[id].file);
+  /** @param {number} line */
+  const place = (line) => isLocal ? String(lines[line].line) : linePlace(analysis, line);
   return [new Table({
     name: "Reached from", prefix: "in", ids: callers.liveIds(), sort: "cost",
     empty: analysis.profile.hasStacks ? "No caller was seen" : "This profile has no stacks",
     link: (line) => lineUrl(analysis, line),
     columns: [costColumn(analysis, callers),
       nameColumn((line) => analysis.lineName(line), 1, "Reached from"),
-      textColumn("line", "Line", (line) => linePlace(analysis, line), 1, "place")],
+      { ...textColumn("line", "Line", place, 1, "place"), ...isLocal && { width: "76px" } }],
   }), new Table({
     name: "Calls", prefix: "out", ids: callees.liveIds(), sort: "cost",
     empty: analysis.profile.hasStacks ? "No call was seen" : "This profile has no stacks",

@@ -1,6 +1,6 @@
 // One file's lines with their costs, and the strip that shows where the heat is.
 import { MEASURES, shareLabel, signClass } from "./cells.js";
-import { clamp, fill, h, penOf, themeValue } from "./dom.js";
+import { fill, h, penOf, themeValue } from "./dom.js";
 import { formatCost } from "./format.js";
 import { List } from "./list.js";
 import { amend } from "./route.js";
@@ -12,6 +12,7 @@ import { idsWhere } from "./tally.js";
 
 const LISTING_ROW = 20;
 const STRIP_WIDTH = 22;
+const STRIP_REACH = 8;
 /** A line is hot from this part of the file's hottest line. */
 const HOT_FROM = 1 / 20;
 
@@ -62,11 +63,16 @@ export class Listing {
     this.element.style.setProperty("--digits",
       String(String(this.numberAt(count - 1) || 1).length));
     this.list.reset(count);
-    side.addEventListener("pointerdown", (event) => {
-      side.setPointerCapture(event.pointerId);
-      this.scrollToPointer(event);
-    });
-    side.addEventListener("pointermove", (event) => event.buttons && this.scrollToPointer(event));
+    this.listenToStrip(side);
+  }
+
+  /**
+   * Chooses a line, and brings it into sight even if it was chosen already.
+   * @param {number} number
+   */
+  goTo(number) {
+    amend({ line: number });
+    if (this.list.cursor >= 0) this.list.reveal(this.list.cursor);
   }
 
   /** @param {number} index */
@@ -188,15 +194,24 @@ export class Listing {
   }
 
   /**
-   * Goes to the hottest line near the pointer, since a pixel may stand for hundreds.
-   * @param {PointerEvent} event
+   * A click goes to the hottest line nearby, as a pixel may stand for hundreds. A drag scrolls.
+   * @param {HTMLElement} side
    */
-  scrollToPointer(event) {
-    const scale = this.stripScale(), y = event.clientY - this.strip.getBoundingClientRect().top;
-    const [near] = event.type !== "pointerdown" ? []
-      : this.hot.filter((number) => Math.abs(this.indexOf(number) * scale - y) <= 4)
+  listenToStrip(side) {
+    let pressedAt = NaN;
+    side.addEventListener("pointerdown", ({ pointerId, offsetY }) => {
+      side.setPointerCapture(pointerId);
+      pressedAt = offsetY;
+      const [near] = this.hot
+        .filter((n) => Math.abs(this.indexOf(n) * this.stripScale() - offsetY) <= STRIP_REACH)
         .sort((a, b) => this.heatOf(b) - this.heatOf(a));
-    if (near) amend({ line: near });
-    else this.list.center(clamp(y / scale, 0, this.list.count));
+      if (near) this.goTo(near);
+      else this.list.center(offsetY / this.stripScale());
+    });
+    side.addEventListener("pointermove", ({ buttons, offsetY }) => {
+      if (!buttons || Math.abs(offsetY - pressedAt) <= STRIP_REACH) return;
+      pressedAt = NaN;
+      this.list.center(offsetY / this.stripScale());
+    });
   }
 }

@@ -1,10 +1,11 @@
 // Starts the page, and shows the view that the URL asks for.
 import { Analysis } from "./analysis.js";
 import { partOf } from "./controls.js";
-import { fill, h, hasModifier, notice, themeValue } from "./dom.js";
+import { fill, h, hasModifier, notice } from "./dom.js";
 import { Header } from "./header.js";
 import { loadProfile } from "./profile.js";
 import { followRoute, indexParam, param, urlOf, visit } from "./route.js";
+import { followTheme, switchTheme } from "./theme.js";
 import { FlameView } from "./view_flame.js";
 import { factsCard, overviewView } from "./view_overview.js";
 import { sequenceView } from "./view_sequence.js";
@@ -56,8 +57,8 @@ class Page {
   /** @param {import("./profile.js").Profile} profile */
   constructor(profile) {
     this.profile = profile;
-    this.header = new Header(profile, VIEWS, () => this.switchTheme());
-    this.main = h("main", "");
+    this.header = new Header(profile, VIEWS);
+    this.main = h("main", profile.hasBase ? "has-base" : "");
     /** @type {Analysis | null} */
     this.analysis = null;
     /** @type {View} */
@@ -65,21 +66,11 @@ class Page {
     this.madeFor = "";
     fill(APP, this.header.element, this.main);
     document.addEventListener("keydown", (event) => this.onKey(event));
-    const system = window.matchMedia("(prefers-color-scheme: dark)");
-    system.addEventListener("change", () => this.setTheme(system.matches));
-    document.documentElement.dataset.theme = system.matches ? "dark" : "light";
-  }
-
-  /** @param {boolean} isDark */
-  setTheme(isDark) {
-    document.documentElement.dataset.theme = isDark ? "dark" : "light";
-    // A canvas keeps its old colours.
-    this.madeFor = "";
-    this.update();
-  }
-
-  switchTheme() {
-    this.setTheme(themeValue("color-scheme") !== "dark");
+    followTheme(() => {
+      // A canvas keeps its old colours, so the view is made again.
+      this.madeFor = "";
+      this.update();
+    });
   }
 
   chosenAnalysis() {
@@ -118,13 +109,18 @@ class Page {
   onKey(event) {
     const { key, target } = event;
     if (hasModifier(event) || this.header.help.open) return;
-    if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+    if (target instanceof HTMLSelectElement && /^([1-7/?a-z]|Escape)$/.test(key)) {
+      // These are the page's keys, and not the start of a thread's name.
+      this.focusOn(".list, .flame");
+      event.preventDefault();
+    }
+    if (target instanceof HTMLInputElement) {
       if (key !== "Escape") return;
       this.focusOn(".list, .flame");
     } else if (/^[1-7]$/.test(key)) visit(urlOf(VIEWS[Number(key) - 1].key));
     else if (key === "/") this.focusOn(this.main.querySelector(".card:focus-within input")
       ? ".card:focus-within input" : "input");
-    else if (key === "t") this.switchTheme();
+    else if (key === "t") switchTheme();
     else if (key === "?") this.header.help.showModal();
     else return this.view.onKey && this.view.onKey(key);
     event.preventDefault();

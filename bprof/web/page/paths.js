@@ -54,7 +54,7 @@ export function siteStacks({ profile, live }, isCanonical) {
 }
 
 /**
- * Stacks of sites, where those with the same names are one.
+ * Stacks of sites, where those with the same names are one, with the lines of the heaviest.
  * @param {Analysis} analysis
  * @param {boolean} isCanonical
  */
@@ -71,12 +71,17 @@ export function wholeStacks(analysis, isCanonical) {
   const areAlike = (a, b) =>
     a.length === b.length && a.every((site, i) => siteName[site] === siteName[b[i]]);
   const costs = new Tallies(analysis.live.length);
+  const heaviest = new Float64Array(analysis.live.length);
   siteStacks(analysis, isCanonical).forEach((path, i) => {
     let hash = 0;
     for (const site of path) hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1) + siteName[site] + 1;
     while (ids.has(hash) && !areAlike(paths[Number(ids.get(hash))], path)) hash++;
     if (!ids.has(hash)) ids.set(hash, paths.push(path) - 1);
-    costs.add(Number(ids.get(hash)), analysis.stacks, analysis.live[i]);
+    const id = Number(ids.get(hash)), stack = analysis.live[i];
+    costs.add(id, analysis.stacks, stack);
+    if (analysis.sizes[stack] <= heaviest[id]) return;
+    heaviest[id] = analysis.sizes[stack];
+    paths[id] = path;
   });
   return { paths, costs };
 }

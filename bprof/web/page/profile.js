@@ -6,7 +6,8 @@ import { loadBytes, loadJson } from "./resources.js";
  * Ids are indexes into the profile's tables, and -1 is none.
  *
  * @typedef {{name: string, unit: string, unsampled: number}} Metric
- * @typedef {{path: string, name: string, state: "yours" | "foreign" | "missing"}} SourceFile
+ * @typedef {"yours" | "foreign" | "missing"} FileState
+ * @typedef {{path: string, name: string, state: FileState, resource: string | null}} SourceFile
  * @typedef {{name: string, module: string, file: number, line: number}} Routine A function.
  * @typedef {{file: number, line: number, text: string, name?: string}} Line
  *   Only nameless code has a `name`: its module and offset.
@@ -75,21 +76,17 @@ export async function loadProfile() {
  * @typedef {SourceText | {error: string}} Source
  */
 
-/** @type {Map<number, Source>} */
+/** @type {Map<string, Source>} */
 const loadedSources = new Map();
 
-/**
- * The text of one of the user's files.
- * @param {number} file
- * @returns {Promise<Source>}
- */
-export async function loadSource(file) {
-  const known = loadedSources.get(file);
+/** @param {string} resource of a SourceFile @returns {Promise<Source>} */
+export async function loadSource(resource) {
+  const known = loadedSources.get(resource);
   if (known) return known;
-  const json = /** @type {{text: string, code: string} | {error: string}} */ (
-    await loadJson(`source/${file}`));
+  const json =
+    /** @type {{text: string, code: string} | {error: string}} */ (await loadJson(resource));
   const source = "error" in json ? json
     : { lines: json.text.split("\n").slice(0, -1), code: json.code };
-  loadedSources.set(file, source);
+  loadedSources.set(resource, source);
   return source;
 }

@@ -25,6 +25,7 @@ const TABLE_ROW_HEIGHT = 28;
  * @property {string} sort the key of the first order
  * @property {(id: number) => string} [link] where a click or Enter leads
  * @property {number} [limit] shows only so many rows, and takes only the room that they need
+ * @property {boolean} [alwaysChooses] puts the cursor on the first row at the start
  * @property {string} [empty] shown in place of no rows
  */
 
@@ -142,6 +143,7 @@ export class Table {
     if (sort !== this.arranged.sort || filter !== this.arranged.filter) this.filterRows(filter);
     this.arranged = { sort, filter };
     this.filter.update();
-    this.list.setCursor(indexParam(this.keys.row, this.shown.length));
+    const row = indexParam(this.keys.row, this.shown.length);
+    this.list.setCursor(row < 0 && this.options.alwaysChooses && this.shown.length ? 0 : row);
   }
 }

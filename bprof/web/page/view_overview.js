@@ -1,4 +1,5 @@
 // The first page: the totals, what was lost, and where to start.
+import { tallyOfSample } from "./analysis.js";
 import { signClass } from "./cells.js";
 import { partOf } from "./controls.js";
 import { h, heading } from "./dom.js";
@@ -18,9 +19,33 @@ function figure(label, value, remark, kind = "") {
 }
 
 /** @param {Analysis} analysis */
+function totalRemark(analysis) {
+  const { metric, profile, total, thread } = analysis;
+  const cpu = profile.metrics.findIndex(({ name }) => name === "cpu");
+  if (metric.unit !== "nanoseconds") return `${metric.name} (${metric.unit})`;
+  if (metric.name !== "wall" || cpu < 0) return metric.name === "cpu" ? "CPU time" : metric.name;
+  const running = profile.sampleThread.reduce((sum, its, sample) =>
+    thread < 0 || its === thread ? sum + tallyOfSample(profile, cpu, sample)[0] : sum, 0);
+  return `wall time: ${formatShare(analysis, running)} running, ` +
+    `${formatShare(analysis, total.weight - running)} waiting`;
+}
+
+/** @param {Analysis} analysis */
+function lossFigure({ metric, profile, truncated, thread }) {
+  const cut = `${formatCount(truncated.samples)} truncated`;
+  if (metric.unsampled > 0)
+    return figure("Losses", formatWeight(metric, metric.unsampled),
+      thread < 0 ? `not sampled; ${cut}` : "not sampled, in all threads");
+  if (truncated.samples) return figure("Losses", cut, "stacks lack outer frames");
+  return profile.losses.length ? figure("Losses", "Some", "see below")
+    : figure("Losses", "None", "reported");
+}
+
+/** @param {Analysis} analysis */
 function totalFigure(analysis) {
   const { total, metric, profile } = analysis;
-  if (!profile.hasBase) return figure("Total", formatWeight(metric, total.weight), metric.name);
+  if (!profile.hasBase)
+    return figure("Total", formatWeight(metric, total.weight), totalRemark(analysis));
   const before = total.baseWeight, after = before + total.weight;
   const verdict = isSignificant(total) === false ? `, within ${formatError(analysis, total)}` : "";
   return figure("Change", formatCost(analysis, total.weight),
@@ -30,20 +55,17 @@ function totalFigure(analysis) {
 
 /** @param {Analysis} analysis */
 function figures(analysis) {
-  const { total, metric, profile, truncated, thread } = analysis;
-  const isLossy = metric.unsampled > 0 || truncated.samples > 0 || profile.losses.length > 0;
+  const { total, profile, thread } = analysis;
   return h("div", "figures", totalFigure(analysis),
     total.samples ? figure("Samples", formatCount(total.samples),
       profile.hasBase ? `${formatCount(total.baseSamples)} in the base` : "taken")
       : figure("Samples", "–", "not counted"),
     figure("Distinct stacks", formatCount(analysis.live.length),
-      profile.hasStacks ? "by address" : "innermost frames only"),
+      profile.hasStacks ? "as recorded" : "innermost frames only"),
     analysis.threadCount ? figure("Threads", formatCount(analysis.threadCount),
       thread < 0 ? "with samples" : profile.threads[thread])
       : figure("Threads", "–", "not recorded"),
-    figure("Losses", metric.unsampled ? formatWeight(metric, metric.unsampled)
-      : isLossy ? "Some" : "None",
-    `${metric.unsampled ? "unsampled; " : ""}${formatCount(truncated.samples)} truncated`));
+    lossFigure(analysis));
 }
 
 /**
@@ -66,8 +88,10 @@ function cautions(analysis) {
     texts.push(`${formatCount(truncated.samples)} samples lack their outer frames, so the ` +
       "inclusive cost of those is too low.");
   if (counted)
-    texts.push("This profile has counted calls and no stacks. Inclusive cost is an estimate that " +
-      "takes all calls of a function to cost the same.");
+    texts.push("This profile has counted calls and no stacks. A function's inclusive cost is an " +
+      "estimate that takes all calls to cost the same, and a line's leaves out its calls.");
+  else if (!profile.hasStacks)
+    texts.push("This profile has no stacks, so inclusive cost leaves out calls.");
   return texts.length ? h("ul", "cautions", ...texts.map((text) => h("li", "", text))) : null;
 }
 

@@ -28,6 +28,7 @@ function filesTable(analysis) {
   const cost = (id) => analysis.files[fileMeasure(analysis, id)].get(id);
   /** @param {number} id */
   const isYours = (id) => files[id].state === "yours";
+  const headStart = 2 * analysis.size + 1;
   return new Table({
     name: "Files",
     prefix: "file",
@@ -37,12 +38,11 @@ function filesTable(analysis) {
       filefilter: param("filefilter") }),
     columns: [
       { key: "file", title: "File", width: "minmax(0, 1fr)", text: (id) => files[id].name,
-        cell: (id) => h("div", { class: isYours(id) ? "place yours" : "place",
-          title: files[id].path, "aria-current": String(param("file") === String(id)) },
-        h("bdi", "", files[id].name)) },
-      { key: "cost", title: "Cost", width: "76px",
+        cell: (id) => h("div", { class: isYours(id) ? "" : "quiet", title: files[id].path,
+          "aria-current": String(param("file") === String(id)) }, files[id].name) },
+      { key: "cost", title: "Cost", width: "70px",
         hint: "Own cost for your files, and self cost for the others",
-        size: (id) => Math.abs(cost(id).weight) - (isYours(id) ? 0 : 1e3 * analysis.scale),
+        size: (id) => Math.abs(cost(id).weight) + (isYours(id) ? headStart : 0),
         cell: (id) => h("div", `number ${isYours(id) ? signClass(analysis, cost(id).weight)
           : "quiet"}`, cost(id).weight ? shareLabel(analysis, cost(id)) : null) },
     ],
@@ -51,11 +51,10 @@ function filesTable(analysis) {
 
 /**
  * @param {import("./profile.js").SourceFile} about
- * @param {number} file
  * @returns {Promise<import("./profile.js").Source>}
  */
-async function sourceOrReason({ state, path }, file) {
-  if (state === "yours") return loadSource(file).catch((error) => ({ error: error.message }));
+async function sourceOrReason({ state, path, resource }) {
+  if (resource) return loadSource(resource).catch((error) => ({ error: error.message }));
   return { error: state === "foreign"
     ? `${path} is outside your sources, so its text is left out. Name its directory with -d.`
     : `${path} was not found. If it has moved, say where with -d DIR or --source-map=OLD=NEW.` };
@@ -122,7 +121,7 @@ export class SourceView {
     if (!this.listing || !this.listing.hot.length) return;
     const line = this.lineIn(this.listing);
     const hot = direction > 0 ? this.listing.hot : [...this.listing.hot].reverse();
-    amend({ line: hot.find((number) => (number - line) * direction > 0) || hot[0] });
+    this.listing.goTo(hot.find((number) => (number - line) * direction > 0) || hot[0]);
   }
 
   /** @param {1 | 0 | -1} direction 0 stays on a line that matches */
@@ -130,12 +129,12 @@ export class SourceView {
     const query = param("find");
     this.find.element.removeAttribute("aria-invalid");
     if (!this.listing || !query || query === ":") return;
-    if (/^:\d+$/.test(query)) return amend({ line: query.slice(1) });
+    if (/^:\d+$/.test(query)) return this.listing.goTo(Number(query.slice(1)));
     const { lines } = this.listing.source, matches = matcherOf(query);
     const start = Math.max(this.lineIn(this.listing) - 1, 0) + direction + lines.length;
     for (let step = 0; step < lines.length; step++) {
       const index = (start + step * (direction || 1)) % lines.length;
-      if (matches(lines[index])) return amend({ line: index + 1 });
+      if (matches(lines[index])) return this.listing.goTo(index + 1);
     }
     this.find.element.setAttribute("aria-invalid", "true");
   }
@@ -143,7 +142,7 @@ export class SourceView {
   /** @param {string} key */
   onKey(key) {
     if (key === "n" || key === "p") this.stepToHot(key === "n" ? 1 : -1);
-    if (key === "h" && this.listing) amend({ line: this.listing.hottest() });
+    if (key === "h" && this.listing) this.listing.goTo(this.listing.hottest());
   }
 
   /** @param {number} file */
@@ -152,7 +151,7 @@ export class SourceView {
     this.file = file;
     this.listing = null;
     this.panel = null;
-    const source = await sourceOrReason(about, file);
+    const source = await sourceOrReason(about);
     if (file !== this.file || !this.element.isConnected) return;
     this.listing =
       new Listing(this.analysis, file, "error" in source ? { lines: [], code: "" } : source);

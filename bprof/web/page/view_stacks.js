@@ -1,5 +1,5 @@
 // Whole stacks, the heaviest first.
-import { costColumn, errorColumns, lineUrl, runUrl, textColumn } from "./cells.js";
+import { costColumn, linePlace, lineUrl, runUrl, textColumn } from "./cells.js";
 import { switcher } from "./controls.js";
 import { h, heading } from "./dom.js";
 import { briefName, formatCount } from "./format.js";
@@ -36,7 +36,8 @@ function framesCard(analysis) {
     render(place) {
       const name = names[siteName[sites[place]]];
       return h("a", { class: "row", href: link(place), tabindex: "-1", title: name },
-        h("div", "number quiet", String(place + 1)), h("div", "", briefName(name)));
+        h("div", "number quiet", String(place + 1)), h("div", "", briefName(name)),
+        h("div", "place", h("bdi", "", linePlace(analysis, siteLine[sites[place]]))));
     },
     onMove: (frame) => amend({ frame }),
     onOpen: (place) => visit(link(place)),
@@ -65,9 +66,9 @@ export function stacksView(analysis) {
     name: "Stacks",
     ids: paths.map((_, id) => id),
     sort: "cost",
+    alwaysChooses: true,
     columns: [
       costColumn(analysis, costs),
-      ...errorColumns(analysis, costs),
       { key: "depth", title: "Depth", width: "72px", size: (id) => paths[id].length,
         cell: (id) => h("div", "number quiet", formatCount(paths[id].length)) },
       { ...textColumn("stack", "Stack, from the innermost frame",
