@@ -387,7 +387,7 @@ def test_a_wrong_url_falls_back(shop):
 @pytest.mark.parametrize("form", ["served", "exported"])
 def test_names_and_source_stay_text(page, work, form):
     markup = "</script><!--<img src=x onerror=alert(1)>\"'&amp;"
-    long_name, file = "n" * 5000, "<b>\"'&\x1b é.c"
+    long_name, file = "n" * 5000, "a<b>\"'&\x1b é.c"
     work.write(file, b"\xef\xbb\xbf" + f"{markup}\r\n\x1b[31m\u202e\f\n".encode() + b"caf\xe9\0.")
     work.write("p.pb", pprof([
         Stack([Frame(markup, file, 1), Frame("\x1b[31m\udcff", file, 2)], 3, markup),
@@ -400,7 +400,7 @@ def test_names_and_source_stay_text(page, work, form):
             assert page.driver.execute_script("return document.body.scrollWidth <= innerWidth")
         assert markup in page.text("select[name=thread]")
         page.show("Source")
-        assert page.text(".file h2") == "<b>\"'&\\x1b é.c"
+        assert page.text(".file h2") == "a<b>\"'&\\x1b é.c"
         assert [row["text"] for row in page.rows("Source")] == \
             [markup, "\\x1b[31m\\u202e\\x0c", "caf\ufffd\ufffd."]
         page.show("Functions")

@@ -50,7 +50,8 @@ function costCell(analysis, cost) {
 
 /** @param {Analysis} analysis @param {Tallies} costs @returns {Column} */
 export function costColumn(analysis, costs, title = "Cost") {
-  return { key: "cost", title, width: analysis.profile.hasBase ? "168px" : "144px", size: (id) => Math.abs(costs.weight(id)),
+  return { key: "cost", title, width: analysis.profile.hasBase ? "168px" : "144px",
+    size: (id) => Math.abs(costs.weight(id)),
     cell: (id) => costCell(analysis, costs.get(id)) };
 }
 

@@ -47,7 +47,7 @@ export class FlameCanvas {
     const { clientWidth, clientHeight, scrollTop } = this.element;
     if (!clientWidth) return;
     this.rows = this.tree.layOut(this.zoom, clientWidth);
-    this.track.style.height = `${this.rows.length * FLAME_ROW}px`;
+    this.track.style.height = `${(this.rows.length + 1) * FLAME_ROW}px`;
     const top = this.cursor.depth * FLAME_ROW;
     if (top < scrollTop || top + FLAME_ROW > scrollTop + clientHeight)
       this.element.scrollTop = top - clientHeight / 3;
@@ -105,25 +105,36 @@ export class FlameCanvas {
       text = `${name.slice(0, Math.max(Math.floor(text.length * room / need) - 1, 1))}…`;
       need = pen.measureText(text).width;
     }
+    pen.fillStyle = pen.strokeStyle;
     pen.fillText(text, x + 4, y + FLAME_ROW / 2);
   }
 
   paint() {
     const { clientWidth, clientHeight, scrollTop } = this.element;
-    const height = Math.min(clientHeight, this.rows.length * FLAME_ROW);
+    const height = Math.min(clientHeight, (this.rows.length + 1) * FLAME_ROW);
     const pen = penOf(this.canvas, clientWidth, height);
-    const ink = themeValue("--ink"), isDark = isDarkTheme();
+    const isDark = isDarkTheme();
     pen.font = `12px ${themeValue("--sans")}`;
     pen.textBaseline = "middle";
-    pen.strokeStyle = ink;
+    pen.strokeStyle = themeValue("--ink");
     pen.lineWidth = 1.5;
-    const first = Math.floor(scrollTop / FLAME_ROW);
-    for (const box of this.rows.slice(first, first + height / FLAME_ROW + 2).flat()) {
+    const first = Math.max(Math.floor(scrollTop / FLAME_ROW) - 1, 0), faint = themeValue("--rule");
+    /**
+     * By function; with a base, each node has its own.
+     * @type {string[]}
+     */
+    const colours = [];
+    for (const box of this.rows.slice(first, first + height / FLAME_ROW + 3).flat()) {
       const { node, x, width } = box, y = node.depth * FLAME_ROW - scrollTop;
       pen.globalAlpha = node.depth < this.zoom.depth ? 0.55 : 1;
-      pen.fillStyle = this.colourOf(node, isDark);
-      pen.fillRect(x, y, width > 3 ? width - 1 : width * 0.75, FLAME_ROW - 1);
-      pen.fillStyle = ink;
+      if (box.pruned) {
+        pen.fillStyle = faint;
+        pen.fillRect(box.pruned.x, y + FLAME_ROW, box.pruned.width, FLAME_ROW / 3);
+      }
+      if (this.tree.analysis.profile.hasBase || !colours[node.id + 1])
+        colours[node.id + 1] = this.colourOf(node, isDark);
+      pen.fillStyle = colours[node.id + 1];
+      pen.fillRect(x, y, width - (width > 4 ? 1 : 0.5), FLAME_ROW - 1);
       if (width >= NARROWEST_LABEL) this.label(pen, box, y);
       if (node === this.cursor && node.parent)
         pen.strokeRect(x + 0.75, y + 0.75, Math.max(width - 2.5, 1), FLAME_ROW - 2.5);

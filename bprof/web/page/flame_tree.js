@@ -11,12 +11,17 @@ import { Tallies } from "./tally.js";
  * @property {number[]} stacks those that pass through it
  * @property {number} size
  * @property {FlameNode[] | null} children the widest first
- * @property {import("./tally.js").Tally | null} cost
+ * @property {import("./tally.js").Tally | null} cost once it was asked for
+ * @property {number | null} line likewise
  *
- * @typedef {{node: FlameNode, x: number, width: number}} FlameBox
+ * @typedef {object} FlameBox
+ * @property {FlameNode} node
+ * @property {number} x
+ * @property {number} width
+ * @property {{x: number, width: number}} [pruned] where its children that are too narrow would be
  */
 
-const NARROWEST_BOX = 1;
+const NARROWEST_BOX = 2;
 
 export class FlameTree {
   /** @param {Analysis} analysis @param {boolean} isInverted */
@@ -25,7 +30,7 @@ export class FlameTree {
     this.isInverted = isInverted;
     /** @type {FlameNode} */
     this.root = { id: -1, depth: 0, parent: null, stacks: analysis.live, children: null,
-      size: analysis.size, cost: null };
+      size: analysis.size, cost: null, line: -1 };
     this.childPlace = new Int32Array(analysis.profile.functions.length).fill(-1);
   }
 
@@ -51,8 +56,8 @@ export class FlameTree {
       if (site < 0) continue;
       const id = profile.siteFunction[site];
       if (this.childPlace[id] < 0)
-        this.childPlace[id] =
-          children.push({ id, depth, parent, stacks: [], size: 0, children: null, cost: null }) - 1;
+        this.childPlace[id] = children.push(
+          { id, depth, parent, stacks: [], size: 0, children: null, cost: null, line: null }) - 1;
       const child = children[this.childPlace[id]];
       child.stacks.push(stack);
       child.size += sizes[stack];
@@ -99,16 +104,18 @@ export class FlameTree {
    * @param {FlameNode} node
    */
   lineOf(node) {
+    if (node.line !== null) return node.line;
     const { profile, sizes } = this.analysis;
     /** @type {Map<number, number>} */
     const lines = new Map();
     let best = -1, bestSize = -1;
-    for (const stack of node.parent ? node.stacks : []) {
+    for (const stack of node.stacks) {
       const line = profile.siteLine[this.siteAt(stack, node.depth)];
       const size = (lines.get(line) || 0) + sizes[stack];
       lines.set(line, size);
       if (size > bestSize) [best, bestSize] = [line, size];
     }
+    node.line = best;
     return best;
   }
 
@@ -156,14 +163,17 @@ export class FlameTree {
   }
 
   /** @param {FlameBox} box @param {number} pixelsPerSize */
-  boxesBelow({ node: parent, x }, pixelsPerSize) {
+  boxesBelow(box, pixelsPerSize) {
     const boxes = [];
-    for (const node of this.childrenOf(parent)) {
+    let { x } = box, prunedWidth = 0;
+    for (const node of this.childrenOf(box.node)) {
       const width = node.size * pixelsPerSize;
-      if (!(width >= NARROWEST_BOX)) break;
-      boxes.push({ node, x, width });
-      x += width;
+      if (width >= NARROWEST_BOX) {
+        boxes.push({ node, x, width });
+        x += width;
+      } else prunedWidth += width;
     }
+    if (prunedWidth > 0) box.pruned = { x, width: prunedWidth };
     return boxes;
   }
 }
