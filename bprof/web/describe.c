@@ -28,7 +28,7 @@ static json_t *describe_threads(const Catalog *catalog) {
   for (guint i = 0; i < catalog->threads.ids->len; i++) {
     const Thread *thread = profile_thread(catalog->profile, id_at(&catalog->threads, i));
     g_autoptr(GString) label = g_string_new(thread->name ? thread->name : "thread");
-    if (thread->tid)
+    if (thread->tid && !catalog->profile->has_base)
       g_string_append_printf(label, " (%u)", thread->tid);
     json_array_append_new(threads, printable_json(label->str));
   }

@@ -113,7 +113,7 @@ static json_t *title_of(const Profile *profile) {
   if (first && first->program != NO_ID)
     return printable_json(module_name(profile_module(profile, first->program)));
   for (Id id = 0; id < profile->modules->len; id++)
-    if (profile_module(profile, id)->is_program)
+    if (profile_module(profile, id)->is_program && *profile_module(profile, id)->path != '[')
       return printable_json(module_name(profile_module(profile, id)));
   g_autofree char *name = g_path_get_basename(profile_name(profile));
   return printable_json(name);

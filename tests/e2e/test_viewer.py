@@ -307,6 +307,29 @@ def test_differences_are_red_and_blue_and_marked_beyond_error(page, work):
         page.show(view)
 
 
+def test_a_difference_pairs_threads_by_name(page, work):
+    for name, tid, count in (("old.txt", 100, 3), ("new.txt", 200, 5)):
+        work.write(name, "".join(
+            f"{thread} {tid + i} 1.0: 1000000 cpu-clock:\n\t10 work+0x1 (/no/such/prog)\n\n" * n
+            for i, (thread, n) in enumerate((("reader", count), ("writer", 1)))))
+    page.open(exported(work, "--base=old.txt", "-i", "new.txt"))
+    page.choose("thread", "reader")
+    assert page.text("[data-figure=Change] strong") == "+2.00 ms"
+
+
+def test_long_names_keep_their_last_part(page, work):
+    brief = {"std::map<std::string, std::vector<int>>::operator<<(std::string const&)":
+             ("std::map<…>::", "operator<<(…)"),
+             "(anonymous namespace)::Reader<std::basic_string<char>>::operator()(int) const":
+             ("(anonymous namespace)::Reader<…>::", "operator()(…) const"),
+             "f(std::string)": ("", "f(std::string)")}
+    open_profile(page, work, [Stack([Frame(name)], 9 - i) for i, name in enumerate(brief)])
+    assert [(row["function"], row["function_shown"]) for row in page.rows("Functions")] == \
+        [(name, "".join(parts)) for name, parts in brief.items()]
+    for number, (_, last) in enumerate(brief.values(), 1):
+        assert page.text(f".row:nth-child({number}) .name") == last
+
+
 def test_counted_calls_stand_in_for_stacks(page, work):
     work.build("viewer/shop.c", flags=("-O0", "-g", "-pg"), bmon=False)
     work.run("./prog")

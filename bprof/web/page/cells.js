@@ -1,6 +1,7 @@
 // The columns, cells and links that the views share.
 import { h } from "./dom.js";
-import { briefName, formatCost, formatCount, formatError, formatShare } from "./format.js";
+import { briefName, formatCost, formatCount, formatError, formatShare, splitName }
+  from "./format.js";
 import { param, urlOf } from "./route.js";
 import { highlighted } from "./syntax.js";
 import { isSignificant } from "./tally.js";
@@ -101,13 +102,22 @@ export function textColumn(key, title, text, share = 1, kind = "") {
 }
 
 /**
- * Function names, whose template arguments are left to the tooltip if they are long.
+ * A function's name. A long one gives up its arguments and then its scope to the tooltip.
+ * @param {string} name
+ */
+export function nameCell(name) {
+  const [scope, rest] = splitName(briefName(name));
+  return h("div", { class: "scoped", title: name },
+    scope ? h("span", "place quiet", h("bdi", "", scope)) : null, h("span", "name", rest));
+}
+
+/**
  * @param {(id: number) => string} name
  * @returns {Column}
  */
 export function nameColumn(name, share = 3, title = "Function") {
   return { ...textColumn("function", title, name, share),
-    cell: (id) => h("div", { title: name(id) }, briefName(name(id))) };
+    cell: (id) => nameCell(name(id)) };
 }
 
 /** @param {Analysis} analysis */

@@ -1,6 +1,6 @@
 // Draws the rows of a flame graph that are in sight.
 import { h, onResize, penOf, themeValue } from "./dom.js";
-import { briefName } from "./format.js";
+import { briefName, splitName } from "./format.js";
 import { isSignificant } from "./tally.js";
 import { isDarkTheme } from "./theme.js";
 
@@ -98,9 +98,9 @@ export class FlameCanvas {
 
   /** @param {CanvasRenderingContext2D} pen @param {FlameBox} box @param {number} y */
   label(pen, { node, x, width }, y) {
-    const name = briefName(this.tree.nameOf(node));
-    const room = width - 9;
-    let text = name.slice(0, Math.ceil(room / 3));
+    const whole = briefName(this.tree.nameOf(node)), room = width - 9;
+    const name = pen.measureText(whole).width <= room ? whole : splitName(whole)[1];
+    let text = name;
     for (let need = pen.measureText(text).width; need > room && text.length > 2;) {
       text = `${name.slice(0, Math.max(Math.floor(text.length * room / need) - 1, 1))}…`;
       need = pen.measureText(text).width;

@@ -88,6 +88,21 @@ export function briefName(name) {
 }
 
 /**
+ * A name's classes and namespaces, and the rest, which says most where there is little room.
+ * @param {string} name
+ */
+export function splitName(name) {
+  let depth = 0, split = 0;
+  for (const { 0: token, index = 0 } of name.matchAll(/\boperator\b|::|[<>()]/g)) {
+    if (token === "operator" && !depth) break;
+    if (token === "<" || token === "(") depth++;
+    else if (token === ">" || token === ")") depth--;
+    else if (token === "::" && !depth) split = index + 2;
+  }
+  return [name.slice(0, split), name.slice(split)];
+}
+
+/**
  * The last part of each path, with as many directories as tell it from the others.
  * @param {string[]} paths
  */

@@ -62,13 +62,27 @@ function readColumns({ metrics, counts }, bytes) {
   };
 }
 
+/**
+ * A difference names its threads without their ids, so that those of two runs meet here.
+ * @param {Profile} profile
+ */
+function joinEqualThreads(profile) {
+  const labels = profile.threads;
+  profile.threads = [...new Set(labels)];
+  const ids = new Map(profile.threads.map((label, id) => [label, id]));
+  profile.sampleThread =
+    profile.sampleThread.map((thread) => thread < 0 ? -1 : Number(ids.get(labels[thread])));
+}
+
 /** @returns {Promise<Profile>} */
 export async function loadProfile() {
   const [json, bytes] = await Promise.all([loadJson("profile.json"), loadBytes("stacks.bin")]);
   const description = /** @type {Description} */ (json);
   const names = briefPaths(description.files.map(({ path }) => path));
   description.files.forEach((file, id) => Object.assign(file, { name: names[id] }));
-  return { ...description, ...readColumns(description, bytes) };
+  const profile = { ...description, ...readColumns(description, bytes) };
+  joinEqualThreads(profile);
+  return profile;
 }
 
 /**

@@ -23,6 +23,7 @@ const TABLE_ROW_HEIGHT = 28;
  * @property {Column[]} columns
  * @property {number[]} ids
  * @property {string} sort the key of the first order
+ * @property {(id: number) => number} [tieBreak] orders rows of equal size, the largest first
  * @property {(id: number) => string} [link] where a click or Enter leads
  * @property {number} [limit] shows only so many rows, and takes only the room that they need
  * @property {boolean} [alwaysChooses] puts the cursor on the first row at the start
@@ -31,12 +32,12 @@ const TABLE_ROW_HEIGHT = 28;
 
 const TEXT_ORDER = new Intl.Collator("en", { numeric: true });
 
-/** @param {number[]} ids @param {Column} column */
-function sortedBy(ids, { size, text = String }) {
+/** @param {TableOptions} options @param {Column} column */
+function sortedBy({ ids, tieBreak = () => 0 }, { size, text = String }) {
   const places = ids.map((_, place) => place);
   if (size) {
-    const sizes = ids.map(size);
-    places.sort((a, b) => sizes[b] - sizes[a]);
+    const sizes = ids.map(size), ties = ids.map(tieBreak);
+    places.sort((a, b) => sizes[b] - sizes[a] || ties[b] - ties[a]);
   } else {
     const texts = ids.map((id) => text(id));
     places.sort((a, b) => TEXT_ORDER.compare(texts[a], texts[b]));
@@ -117,7 +118,7 @@ export class Table {
     this.options.columns.forEach((column, i) => {
       this.headers[i].removeAttribute("aria-sort");
       if (column.key !== sort.replace(/^-/, "")) return;
-      this.sorted = sortedBy(this.options.ids, column);
+      this.sorted = sortedBy(this.options, column);
       if (isReversed) this.sorted.reverse();
       this.headers[i].setAttribute("aria-sort",
         isReversed === !column.size ? "descending" : "ascending");

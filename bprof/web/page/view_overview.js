@@ -3,7 +3,7 @@ import { tallyOfSample } from "./analysis.js";
 import { signClass } from "./cells.js";
 import { partOf } from "./controls.js";
 import { h, heading } from "./dom.js";
-import { formatCost, formatCount, formatError, formatShare, formatWeight } from "./format.js";
+import { formatCost, formatCount, formatShare, formatWeight } from "./format.js";
 import { urlOf } from "./route.js";
 import { isSignificant } from "./tally.js";
 import { functionsTable, linesTable } from "./view_tables.js";
@@ -26,7 +26,7 @@ function totalRemark(analysis) {
   if (metric.name !== "wall" || cpu < 0) return metric.name === "cpu" ? "CPU time" : metric.name;
   const running = profile.sampleThread.reduce((sum, its, sample) =>
     thread < 0 || its === thread ? sum + tallyOfSample(profile, cpu, sample)[0] : sum, 0);
-  return `wall time: ${formatShare(analysis, running)} running, ` +
+  return `wall: ${formatShare(analysis, running)} running, ` +
     `${formatShare(analysis, total.weight - running)} waiting`;
 }
 
@@ -35,7 +35,8 @@ function lossFigure({ metric, profile, truncated, thread }) {
   const cut = `${formatCount(truncated.samples)} truncated`;
   if (metric.unsampled > 0)
     return figure("Losses", formatWeight(metric, metric.unsampled),
-      thread < 0 ? `not sampled; ${cut}` : "not sampled, in all threads");
+      thread < 0 ? `not sampled${truncated.samples ? `; ${cut}` : ""}`
+        : "not sampled, in all threads");
   if (truncated.samples) return figure("Losses", cut, "stacks lack outer frames");
   return profile.losses.length ? figure("Losses", "Some", "see below")
     : figure("Losses", "None", "reported");
@@ -47,10 +48,11 @@ function totalFigure(analysis) {
   if (!profile.hasBase)
     return figure("Total", formatWeight(metric, total.weight), totalRemark(analysis));
   const before = total.baseWeight, after = before + total.weight;
-  const verdict = isSignificant(total) === false ? `, within ${formatError(analysis, total)}` : "";
+  const isNoise = isSignificant(total) === false;
+  const verdict = isNoise ? ", within sampling error" : "";
   return figure("Change", formatCost(analysis, total.weight),
     `${formatWeight(metric, before)} → ${formatWeight(metric, after)}${verdict}`,
-    signClass(analysis, total.weight));
+    isNoise ? "" : signClass(analysis, total.weight));
 }
 
 /** @param {Analysis} analysis */

@@ -40,7 +40,7 @@ function filesTable(analysis) {
       { key: "file", title: "File", width: "minmax(0, 1fr)", text: (id) => files[id].name,
         cell: (id) => h("div", { class: isYours(id) ? "" : "quiet", title: files[id].path,
           "aria-current": String(param("file") === String(id)) }, files[id].name) },
-      { key: "cost", title: "Cost", width: "70px",
+      { key: "cost", title: "Cost", width: analysis.profile.hasBase ? "86px" : "70px",
         hint: "Own cost for your files, and self cost for the others",
         size: (id) => Math.abs(cost(id).weight) + (isYours(id) ? headStart : 0),
         cell: (id) => h("div", `number ${isYours(id) ? signClass(analysis, cost(id).weight)

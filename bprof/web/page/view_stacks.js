@@ -1,8 +1,8 @@
 // Whole stacks, the heaviest first.
-import { costColumn, linePlace, lineUrl, runUrl, textColumn } from "./cells.js";
+import { costColumn, linePlace, lineUrl, nameCell, runUrl, textColumn } from "./cells.js";
 import { switcher } from "./controls.js";
 import { h, heading } from "./dom.js";
-import { briefName, formatCount } from "./format.js";
+import { briefName, formatCount, splitName } from "./format.js";
 import { List } from "./list.js";
 import { wholeStacks } from "./paths.js";
 import { amend, indexParam, param, visit } from "./route.js";
@@ -35,8 +35,8 @@ function framesCard(analysis) {
     rowHeight: 24,
     render(place) {
       const name = names[siteName[sites[place]]];
-      return h("a", { class: "row", href: link(place), tabindex: "-1", title: name },
-        h("div", "number quiet", String(place + 1)), h("div", "", briefName(name)),
+      return h("a", { class: "row", href: link(place), tabindex: "-1" },
+        h("div", "number quiet", String(place + 1)), nameCell(name),
         h("div", "place", h("bdi", "", linePlace(analysis, siteLine[sites[place]]))));
     },
     onMove: (frame) => amend({ frame }),
@@ -75,7 +75,8 @@ export function stacksView(analysis) {
         (id) => leafFirst(paths[id]).join(" ← ")),
       cell(id) {
         const [leaf, ...callers] = leafFirst(paths[id].slice(-CALLERS_IN_ROW)).map(briefName);
-        return h("div", "", leaf, h("span", "quiet", ["", ...callers].join(" ← ")));
+        const unscoped = callers.map((name) => ` ← ${splitName(name)[1]}`);
+        return h("div", "", leaf, h("span", "quiet", unscoped.join("")));
       } },
     ],
   });

@@ -15,6 +15,7 @@ export function linesTable(analysis, brevity = {}) {
     name: "Lines",
     ids: lines.inclusive.liveIds(),
     sort: lead,
+    tieBreak: (id) => Math.abs(lines.self.weight(id)),
     link: (id) => lineUrl(analysis, id),
     columns: [
       measureColumn(analysis, lines, lead),
@@ -36,6 +37,7 @@ export function functionsTable(analysis, brevity = {}) {
     name: "Functions",
     ids: analysis.liveFunctions(),
     sort: "inclusive",
+    tieBreak: (id) => Math.abs(functions.self.weight(id)),
     link: (id) => functionUrl(analysis, id),
     columns: [
       ...analysis.hasOwn ? [measureColumn(analysis, functions, "own")] : [],
