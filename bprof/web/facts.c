@@ -2,6 +2,7 @@
 
 #include "analyze/recording.h"
 #include "analyze/units.h"
+#include "base/notes.h"
 #include "base/text.h"
 #include "web/describe.h"
 
@@ -108,6 +109,14 @@ static json_t *list_losses(const Profile *profile) {
   return losses;
 }
 
+/* Whoever gets an export has not seen our standard error. */
+static json_t *list_warnings(void) {
+  json_t *warnings = json_array();
+  for (const GSList *link = notes_warnings(); link; link = link->next)
+    json_array_append_new(warnings, printable_json(link->data));
+  return warnings;
+}
+
 static json_t *title_of(const Profile *profile) {
   const Process *first = first_process(profile);
   if (first && first->program != NO_ID)
@@ -120,6 +129,6 @@ static json_t *title_of(const Profile *profile) {
 }
 
 json_t *describe_facts(const Profile *profile) {
-  return json_pack("{so so so}", "title", title_of(profile), "facts", list_facts(profile), "losses",
-                   list_losses(profile));
+  return json_pack("{so so so so}", "warnings", list_warnings(), "title", title_of(profile),
+                   "facts", list_facts(profile), "losses", list_losses(profile));
 }

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* An object with "title", "facts" and "losses". */
+/* An object with "title", "facts", "losses" and "warnings". */
 json_t *describe_facts(const Profile *profile);
 
 #endif

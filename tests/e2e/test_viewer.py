@@ -1,8 +1,10 @@
 """The viewer in a browser: served and exported, against the text views and known profiles."""
 
 import math
+import os
 import random
 import re
+import time
 from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -106,7 +108,7 @@ def assert_stacks_agree(page, work, *arguments):
     page.show("Stacks")
     for label, options in (("Canonical", ["--canonical"]), ("As recorded", [])):
         page.click(label)
-        shown = [(row["stack_shown"].split(" ← "), row["cost"]) for row in page.rows("Stacks")]
+        shown = [(row["stack"].split(" ← "), row["cost"]) for row in page.rows("Stacks")]
         rows = work.view("--stacks", *options, *arguments)["rows"]
         assert sorted(shown) == sorted((row["frames"], row["weight"]) for row in rows)
 
@@ -145,6 +147,13 @@ def test_a_recorded_program_reads_the_same_in_every_form(page, work):
     assert [row["text"] for row in listing] == (work / "shop.c").read_text().splitlines()
     assert listing[0]["own_shown"] == ""
     assert listing[work.line_of("shop.c", "return 0") - 1]["own_shown"] == "–"
+
+    work.write("shop.c", "/* edited */\n" + (work / "shop.c").read_text())
+    os.utime(work / "shop.c", (time.time() + 60,) * 2)
+    page.open(exported(work, "prog"))
+    assert "edited" in page.text(".cautions")
+    page.show("Source")
+    assert "wrong lines" in page.text(".remark")
 
 
 def test_overview_leads_to_the_source_and_back(shop, work):
@@ -262,7 +271,9 @@ def test_canonical_stacks(page, work):
     page.show("Stacks")
     assert ["".join(reversed(row["stack"].split(" ← "))) for row in page.rows("Stacks")] == \
         list(folds.values())
-    page.press(Keys.DOWN, Keys.DOWN)
+    page.press("/", "^c$")
+    assert len(page.rows("Stacks")) == 3
+    page.press(Keys.ESCAPE, Keys.DOWN)
     page.click("Open as a sequence")
     assert ticks(page.rows("Run")) == [("A", 8), ("B", 8), ("C", 8)]
 

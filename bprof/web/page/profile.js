@@ -21,6 +21,7 @@ import { loadBytes, loadJson } from "./resources.js";
  * @property {string} title
  * @property {[label: string, value: string][]} facts
  * @property {string[]} losses
+ * @property {string[]} warnings that bprof printed
  * @property {boolean} hasStacks
  * @property {boolean} hasBase
  * @property {number} metric the one to show first

@@ -15,6 +15,8 @@ const TABLE_ROW_HEIGHT = 28;
  * @property {(id: number) => HTMLElement} cell
  * @property {(id: number) => number} [size] sorts the largest first
  * @property {(id: number) => string} [text] is filtered, and sorts where there is no size
+ * @property {(matches: (text: string) => boolean) => (id: number) => boolean} [finder] filters in
+ *   place of the text
  * @property {string} [hint]
  *
  * @typedef {object} TableOptions
@@ -129,8 +131,9 @@ export class Table {
   filterRows(filter) {
     const { columns, ids, limit, empty = "None" } = this.options;
     const matches = matcherOf(filter);
-    const kept = !filter ? this.sorted
-      : this.sorted.filter((id) => columns.some(({ text }) => text && matches(text(id))));
+    const tests = columns.map(({ text, finder }) => finder ? finder(matches)
+      : (/** @type {number} */ id) => text !== undefined && matches(text(id)));
+    const kept = filter ? this.sorted.filter((id) => tests.some((test) => test(id))) : this.sorted;
     this.shown = kept.slice(0, limit);
     fill(this.count, filter ? `${formatCount(kept.length)} of ` : null, formatCount(ids.length));
     fill(this.message, kept.length ? null : ids.length ? "Nothing matches the filter" : empty);

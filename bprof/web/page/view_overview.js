@@ -76,7 +76,7 @@ function figures(analysis) {
  */
 function cautions(analysis) {
   const { profile, outside, truncated, counted } = analysis;
-  const texts = [...profile.losses];
+  const texts = [...profile.warnings.map((text) => `Warning: ${text}.`), ...profile.losses];
   if (profile.hasBase)
     texts.push("Figures are differences from the base, as shares of its total: red is more, and " +
       "blue is less. Bold ones with a * are beyond sampling error.");

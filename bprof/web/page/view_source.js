@@ -73,6 +73,18 @@ function linelessRemark(analysis, file) {
     h("a", { href: urlOf("lines", { filter: analysis.profile.files[file].name }) }, "Show")) : null;
 }
 
+/**
+ * What bprof said of one of the user's files, such as that it was edited after the build.
+ * @param {import("./profile.js").Profile} profile
+ * @param {number} file
+ */
+function warningRemarks({ warnings, files }, file) {
+  const name = files[file].path.replace(/.*\//, "");
+  return warnings
+    .filter((text) => text.includes(`/${name}`) || ` ${text}`.includes(` ${name}`))
+    .map((text) => h("p", "remark", `Warning: ${text}.`));
+}
+
 export class SourceView {
   /** @param {Analysis} analysis */
   constructor(analysis) {
@@ -160,7 +172,8 @@ export class SourceView {
         this.position, button("↑", "Previous hot line (p)", () => this.stepToHot(-1)),
         button("↓", "Next hot line (n)", () => this.stepToHot(1)), this.heat.element,
         this.find.element),
-      "error" in source ? h("p", { class: "remark", role: "status" }, source.error) : null,
+      ..."error" in source ? [h("p", { class: "remark", role: "status" }, source.error)]
+        : warningRemarks(this.analysis.profile, file),
       linelessRemark(this.analysis, file), this.listing.element);
     this.files.list.refresh();
     this.update();

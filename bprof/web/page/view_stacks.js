@@ -11,7 +11,7 @@ import { tableCard } from "./view_tables.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 
-const CALLERS_IN_ROW = 16;
+const FRAMES_IN_ROW = 16;
 
 export function recursionSwitcher() {
   const { element, update } = switcher("recursion", [["", "Canonical"], ["kept", "As recorded"]],
@@ -56,12 +56,32 @@ function framesCard(analysis) {
   };
 }
 
+/**
+ * @param {Analysis} analysis
+ * @param {Int32Array[]} paths
+ * @returns {import("./table.js").Column}
+ */
+function stackColumn({ profile: { names, siteName } }, paths) {
+  /** @param {number} id */
+  const leafFirst = (id) => Array.from(paths[id], (site) => names[siteName[site]]).reverse();
+  return {
+    ...textColumn("stack", "Stack, from the innermost frame",
+      (id) => names[siteName[paths[id][paths[id].length - 1]]]),
+    finder(matches) {
+      const isFound = names.map(matches);
+      return (id) => paths[id].some((site) => isFound[siteName[site]]);
+    },
+    cell(id) {
+      const frames = leafFirst(id), [leaf, ...callers] = frames.slice(0, FRAMES_IN_ROW);
+      return h("div", { title: frames.join(" ← ") }, briefName(leaf),
+        h("span", "quiet", ...callers.map((name) => ` ← ${splitName(briefName(name))[1]}`)));
+    },
+  };
+}
+
 /** @param {Analysis} analysis */
 export function stacksView(analysis) {
-  const { names, siteName } = analysis.profile;
   const { paths, costs } = wholeStacks(analysis, !param("recursion"));
-  /** @param {Int32Array} path */
-  const leafFirst = (path) => Array.from(path, (site) => names[siteName[site]]).reverse();
   const table = new Table({
     name: "Stacks",
     ids: paths.map((_, id) => id),
@@ -71,13 +91,7 @@ export function stacksView(analysis) {
       costColumn(analysis, costs),
       { key: "depth", title: "Depth", width: "72px", size: (id) => paths[id].length,
         cell: (id) => h("div", "number quiet", formatCount(paths[id].length)) },
-      { ...textColumn("stack", "Stack, from the innermost frame",
-        (id) => leafFirst(paths[id]).join(" ← ")),
-      cell(id) {
-        const [leaf, ...callers] = leafFirst(paths[id].slice(-CALLERS_IN_ROW)).map(briefName);
-        const unscoped = callers.map((name) => ` ← ${splitName(name)[1]}`);
-        return h("div", "", leaf, h("span", "quiet", unscoped.join("")));
-      } },
+      stackColumn(analysis, paths),
     ],
   });
   const card = tableCard(table, recursionSwitcher()), frames = framesCard(analysis);
