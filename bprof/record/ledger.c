@@ -12,6 +12,9 @@
 #define MAX_DEVIATIONS 4
 #define MAX_BIAS 1.5
 
+/* Nor may the time in the run queue after brief waits exceed them by more than this factor. */
+#define MAX_WAKE_RATIO 10
+
 static void free_wait(void *entry) {
   g_bytes_unref(((Wait *)entry)->places);
   g_free(entry);
@@ -45,6 +48,7 @@ bool ledger_book_if_unmoved(Ledger *ledger, const Look *look) {
     return false;
   ledger->current->known_ns += look->time_ns - ledger->last.time_ns;
   ledger->current->samples++;
+  ledger->has_stayed = true;
   ledger->last = *look;
   return true;
 }
@@ -65,7 +69,10 @@ void ledger_book(Ledger *ledger, const Look *look, const GArray *places, bool is
     book_time_since_last(ledger, look);
   else if (places)
     ledger->off_cpu_ns += look->interval_ns;
+  if (ledger->current && !ledger->has_stayed)
+    ledger->current->brief_ns += ledger->last.interval_ns;
   ledger->has_looked = true;
+  ledger->has_stayed = false;
   ledger->last = *look;
   ledger->current = NULL;
   if (!places)
@@ -73,6 +80,7 @@ void ledger_book(Ledger *ledger, const Look *look, const GArray *places, bool is
   ledger->current = wait_at(ledger, (const StackPlace *)places->data, places->len, is_truncated);
   ledger->current->glimpsed_ns += look->interval_ns;
   ledger->current->samples++;
+  ledger->glimpses++;
   ledger->variance += (double)look->interval_ns * look->interval_ns;
 }
 
@@ -90,6 +98,10 @@ void ledger_find_preemption(Ledger *ledger, Switches switches) {
   double blocked = MAX(switches.blocked - ledger->switches.blocked, 0);
   double preempted = MAX(switches.preempted - ledger->switches.preempted, 0);
   ledger->wake_share = blocked > 0 ? blocked / (blocked + preempted) : 0;
+  if (blocked > ledger->glimpses)
+    ledger->unseen_wake_ns +=
+        ledger->ready_ns * ledger->wake_share * (1 - ledger->glimpses / blocked);
+  ledger->glimpses = 0;
   ledger->switches = switches;
   ledger_guess_preemption(ledger);
 }
@@ -102,18 +114,25 @@ double ledger_take_preemption(Ledger *ledger) {
 }
 
 void ledger_close(Ledger *ledger) {
-  double glimpsed_ns = 0;
-  Wait *wait;
-  GHashTableIter iterator;
-  for (g_hash_table_iter_init(&iterator, ledger->waits);
-       g_hash_table_iter_next(&iterator, NULL, (void **)&wait);)
-    glimpsed_ns += wait->glimpsed_ns;
-  double most_ns = MAX_BIAS * glimpsed_ns + MAX_DEVIATIONS * sqrt(ledger->variance);
-  double shared_ns = CLAMP(ledger->off_cpu_ns - ledger->preempted_ns, 0, most_ns);
-  for (g_hash_table_iter_init(&iterator, ledger->waits);
-       g_hash_table_iter_next(&iterator, NULL, (void **)&wait);)
-    wait->known_ns += shared_ns * wait->glimpsed_ns / glimpsed_ns;
-  double rest_ns = ledger->off_cpu_ns - shared_ns;
+  g_autoptr(GList) waits = g_hash_table_get_values(ledger->waits);
+  double glimpsed_ns = 0, brief_ns = 0;
+  for (GList *item = waits; item; item = item->next) {
+    glimpsed_ns += ((Wait *)item->data)->glimpsed_ns;
+    brief_ns += ((Wait *)item->data)->brief_ns;
+  }
+  double left_ns = MAX(ledger->off_cpu_ns - ledger->preempted_ns, 0);
+  double unseen_ns = MIN(ledger->unseen_wake_ns, left_ns);
+  /* Waits that slipped between our looks were brief, so their wake-ups go with the brief ones. */
+  double waking_ns = MIN(unseen_ns, MAX_WAKE_RATIO * brief_ns);
+  double blocked_ns =
+      MIN(left_ns - unseen_ns, MAX_BIAS * glimpsed_ns + MAX_DEVIATIONS * sqrt(ledger->variance));
+  for (GList *item = waits; item; item = item->next) {
+    Wait *wait = item->data;
+    wait->known_ns += blocked_ns * wait->glimpsed_ns / glimpsed_ns;
+    if (wait->brief_ns > 0)
+      wait->known_ns += waking_ns * wait->brief_ns / brief_ns;
+  }
+  double rest_ns = ledger->off_cpu_ns - blocked_ns - waking_ns;
   if (rest_ns > ACCOUNT_LAG_NS)
     wait_at(ledger, NULL, 0, false)->known_ns += rest_ns;
 }

@@ -13,6 +13,7 @@ typedef struct {
   uint64_t samples;
   double known_ns;    /* between looks that it did not stir */
   double glimpsed_ns; /* estimated for the ends of such stays, and for waits that one look saw */
+  double brief_ns;    /* the part of that for the latter */
 } Wait;
 
 typedef struct {
@@ -26,12 +27,15 @@ typedef struct {
   char name[THREAD_NAME_SIZE];
   GHashTable *waits; /* Wait by its places */
   Wait *current;     /* where the last look found it blocked, or NULL */
+  bool has_stayed;   /* the look before found it there too */
   bool has_looked;
   Look last;
-  double off_cpu_ns;   /* not yet shared out */
-  double ready_ns;     /* the part of it in the run queue, since ledger_find_preemption */
-  double preempted_ns; /* the part of it that belongs to the lines that were running */
-  double variance;     /* of the sum of all glimpsed_ns */
+  double off_cpu_ns;     /* not yet shared out */
+  double ready_ns;       /* the part of it in the run queue, since ledger_find_preemption */
+  double preempted_ns;   /* the part of it that belongs to the lines that were running */
+  double unseen_wake_ns; /* the part of it in the run queue after waits that no look saw */
+  double glimpses;       /* since ledger_find_preemption */
+  double variance;       /* of the sum of all glimpsed_ns */
   Switches switches;
   double wake_share; /* of the time in the run queue, at the latest split */
 } Ledger;

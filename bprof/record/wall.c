@@ -10,6 +10,7 @@
 #include "write/exports.h"
 
 #include <inttypes.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,6 +41,8 @@ Wall *wall_new(const char *directory) {
                  "--wall needs /proc and a kernel with CONFIG_SCHED_INFO");
     return NULL;
   }
+  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
+  prctl(PR_SET_TIMERSLACK, 1);
   Wall wall = {.directory = g_strdup(directory),
                .finished = g_build_filename(directory, COLLECT_PREFIX "finished", NULL),
                .tables = unwind_tables_new(),

@@ -114,31 +114,48 @@ static Ledger *ledger_of(Watch *watch, pid_t tid) {
 }
 
 static bool take_look(pid_t pid, pid_t tid, Look *look) {
+  if (!proc_schedule(pid, tid, &look->schedule))
+    return false;
   look->time_ns = now_ns();
-  return proc_schedule(pid, tid, &look->schedule);
+  return true;
+}
+
+/* A stack counts only if the thread stood still while we read it. Just dropping the others would
+ * favour long waits, so we try again at once: a brief wait is mostly followed by its like. */
+static ThreadState catch_blocked(Watch *watch, pid_t tid, Look *look, bool *is_whole) {
+  enum { ATTEMPTS = 6 };
+  pid_t pid = watch->process.pid;
+  for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    ThreadStop stop;
+    Schedule before = look->schedule;
+    ThreadState state = proc_thread_state(pid, tid, &stop);
+    if (state == THREAD_BLOCKED)
+      *is_whole =
+          unwind_thread(watch->space, tid, &stop, watch->process.depth_limit, watch->places);
+    else if (attempt == 0)
+      return state;
+    if (!take_look(pid, tid, look))
+      return THREAD_GONE;
+    if (state == THREAD_BLOCKED && schedule_is_unchanged(&before, &look->schedule))
+      return state;
+  }
+  return THREAD_RUNNABLE;
 }
 
 static void look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns) {
-  pid_t pid = watch->process.pid, tid = ledger->tid;
   Look look = {.interval_ns = interval_ns};
-  if (!take_look(pid, tid, &look) || ledger_book_if_unmoved(ledger, &look))
+  if (!take_look(watch->process.pid, ledger->tid, &look) || ledger_book_if_unmoved(ledger, &look))
     return;
   watch->has_stirred = watch->has_run_in_epoch = true;
-  ThreadStop stop;
-  ThreadState state = proc_thread_state(pid, tid, &stop);
-  if (state == THREAD_RUNNABLE)
-    ledger_book(ledger, &look, NULL, false);
-  if (state != THREAD_BLOCKED)
-    return;
-  bool is_whole =
-      unwind_thread(watch->space, tid, &stop, watch->process.depth_limit, watch->places);
-  Schedule before = look.schedule;
-  if (!take_look(pid, tid, &look))
-    return;
-  bool stood_still = schedule_is_unchanged(&before, &look.schedule);
-  ledger_book(ledger, &look, stood_still ? watch->places : NULL, !is_whole);
-  if (stood_still && ledger->current->samples == 1)
-    proc_thread_name(pid, tid, ledger->name);
+  bool is_whole = true;
+  ThreadState state = catch_blocked(watch, ledger->tid, &look, &is_whole);
+  bool is_blocked = state == THREAD_BLOCKED;
+  if (is_blocked || state == THREAD_RUNNABLE)
+    ledger_book(ledger, &look, is_blocked ? watch->places : NULL, !is_whole);
+  else
+    ledger_skip(ledger);
+  if (is_blocked && ledger->current->samples == 1)
+    proc_thread_name(watch->process.pid, ledger->tid, ledger->name);
 }
 
 static void end_epoch(Watch *watch) {

@@ -1,6 +1,7 @@
 /* Does what its arguments say, in order: `steps spin 0.2 fork child 0.4 end wait`. */
 #include "spin.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,8 +41,8 @@ static void die(const char *way) {
   raise((int)number(way));
 }
 
-int main(int argc, char **argv) {
-  for (char **word = argv + 1; word < argv + argc && !is(*word, "end"); word++) {
+static void *take_steps(void *words) {
+  for (char **word = words; *word && !is(*word, "end"); word++) {
     if (is(*word, "spin")) {
       SPIN(number(*++word)) /* first spin */
     } else if (is(*word, "child")) {
@@ -56,6 +57,9 @@ int main(int argc, char **argv) {
       execv(word[1], word + 1);
     } else if (is(*word, "hold")) {
       announce_and_read_input();
+    } else if (is(*word, "thread")) {
+      pthread_create(&(pthread_t){0}, NULL, take_steps, word + 1);
+      pthread_exit(NULL);
     } else if (is(*word, "hide")) {
       prctl(PR_SET_DUMPABLE, 0);
     } else if (is(*word, "die")) {
@@ -64,5 +68,10 @@ int main(int argc, char **argv) {
       printf("%f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID));
     }
   }
+  return NULL;
+}
+
+int main(int argc, char **argv) {
+  take_steps(argv + (argc > 0));
   return 0;
 }

@@ -88,3 +88,11 @@ def test_a_run_in_progress_shows_its_cpu_time(work):
         view = work.view("--lines", "prog")
     assert view["metric"] == "cpu" and seconds(work, view, "first spin") == near(0.1)
     assert seconds(work, work.view("--lines", "prog"), "the wait") > 0.05
+
+
+def test_a_thread_is_followed_after_the_main_one_has_ended(work):
+    build(work, bmon=False)
+    work.run(*WALL, "./prog", "sleep", 0.1, "thread", "sleep", 0.4)
+    view = work.view("--lines", "prog")
+    assert seconds(work, view, "the sleep") == pytest.approx(0.5, abs=LATENESS)
+    assert view["total"] / 1e9 < 0.8

@@ -63,5 +63,21 @@ START_TEST(time_that_no_look_explains_is_on_no_line) {
 }
 END_TEST
 
-UNIT_SUITE("ledger", looks_that_always_find_it_blocked_do_not_inflate_waiting,
+START_TEST(wake_ups_that_no_look_saw_go_with_brief_waits) {
+  Ledger *ledger = ledger_new(1);
+  look(ledger, 0, 0, 0, NOWHERE);
+  look(ledger, 10, 1, 0, FIRST_CALL);
+  look(ledger, 100, 1, 0, FIRST_CALL);
+  look(ledger, 110, 2, 0, SECOND_CALL);
+  look(ledger, 162, 4, 50, NOWHERE);
+  ledger_find_preemption(ledger, (Switches){.blocked = 100});
+  ledger_close(ledger);
+  ck_assert_double_eq_tol(milliseconds_at(ledger, FIRST_CALL), 99.5, 0.01);
+  ck_assert_double_eq_tol(milliseconds_at(ledger, SECOND_CALL), 58.5, 0.01);
+  ledger_free(ledger);
+}
+END_TEST
+
+UNIT_SUITE("ledger", wake_ups_that_no_look_saw_go_with_brief_waits,
+           looks_that_always_find_it_blocked_do_not_inflate_waiting,
            preemption_stays_off_the_blocking_call, time_that_no_look_explains_is_on_no_line)
