@@ -1,5 +1,7 @@
 # The runtime. doc/runtime.md explains the files that -lbmon finds.
 include_HEADERS = libbmon/bmon.h
+dist_man_MANS += doc/libbmon.3
+EXTRA_DIST += tests/soak
 
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a

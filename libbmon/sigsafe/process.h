@@ -32,7 +32,7 @@ static inline bool process_is_paused(void) {
 void process_begin(bool forked);
 
 /* Creates the file unless there is one. False if that failed, which ends sampling with a warning,
- * or if another thread is at it. */
+ * or if another thread is at it. Signals must be blocked. */
 bool process_open(void);
 bool process_is_open(void);
 

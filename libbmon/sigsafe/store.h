@@ -4,7 +4,14 @@
 
 #include "state.h"
 
-enum { STORE_LIMIT = 256 << 20 };
+/* It is mapped in segments of doubling size as it grows. Reserving the whole limit at once would
+ * break programs that limit their address space or lock their memory. */
+enum {
+  FIRST_SEGMENT = 1 << 18,
+  SEGMENT_COUNT = 11,
+  STORE_LIMIT = FIRST_SEGMENT << (SEGMENT_COUNT - 1)
+};
+enum { SMALLEST_RECORD = 2 * BMON_WORD };
 
 /* Private to the process: where a record stands in the search trees of tree.c. */
 typedef struct {
@@ -12,8 +19,13 @@ typedef struct {
 } Links;
 
 typedef struct {
-  BmonHeader *header;  /* NULL while closed */
-  Links *links;        /* one for every two words, which is the smallest record */
+  char *bytes;
+  Links *links; /* one for every SMALLEST_RECORD bytes */
+  size_t start; /* in the file */
+} Segment;
+
+typedef struct {
+  Segment segments[SEGMENT_COUNT];
   char path[PATH_MAX]; /* empty for a store in memory */
 } Store;
 
@@ -31,16 +43,25 @@ void *store_reserve(size_t size);
 void store_publish(void *record, BmonKind kind);
 bool store_is_full(void);
 
-static inline BmonRef store_ref(const void *record) {
-  return ((const char *)record - (const char *)store.header) / BMON_WORD;
+BmonRef store_ref(const void *record);
+
+static inline const Segment *store_segment(size_t offset) {
+  return &store.segments[63 - __builtin_clzl(offset / (FIRST_SEGMENT / 2) | 1)];
 }
 
 static inline void *store_at(BmonRef ref) {
-  return (char *)store.header + (size_t)ref * BMON_WORD;
+  size_t offset = (size_t)ref * BMON_WORD;
+  const Segment *segment = store_segment(offset);
+  return segment->bytes + (offset - segment->start);
 }
 
-/* Reads the first process record of a profile on disk. Where the records of other processes follow
- * it, as in a merged profile, latest_ns is the latest of them all. */
+static inline Links *store_links(BmonRef ref) {
+  size_t offset = (size_t)ref * BMON_WORD;
+  const Segment *segment = store_segment(offset);
+  return &segment->links[(offset - segment->start) / SMALLEST_RECORD];
+}
+
+/* Reads the first process record of a profile on disk. In a merged one it spans the whole run. */
 bool store_peek(const char *path, BmonProcess *process);
 
 #endif

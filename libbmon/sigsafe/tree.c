@@ -15,10 +15,6 @@ _Static_assert(offsetof(BmonFrame, place) == offsetof(Node, key) &&
                    offsetof(BmonCount, thread) == offsetof(Node, key),
                "the key of a node");
 
-static Links *links_of(BmonRef ref) {
-  return &store.links[ref / 2];
-}
-
 static BmonRef add_node(BmonRef parent, BmonKind kind, uint64_t key) {
   Node *node = store_reserve(kind == BMON_FRAME ? sizeof(BmonFrame) : sizeof(BmonCount));
   if (!node)
@@ -31,7 +27,7 @@ static BmonRef add_node(BmonRef parent, BmonKind kind, uint64_t key) {
 
 /* The loser of a race may leave an unused record behind, which readers do not mind. */
 static inline BmonRef find_node(BmonRef parent, BmonKind kind, uint64_t key) {
-  _Atomic BmonRef *link = &links_of(parent)->children;
+  _Atomic BmonRef *link = &store_links(parent)->children;
   BmonRef added = 0;
   for (uint64_t path = mix(key);; path <<= 1) {
     BmonRef ref = atomic_load_explicit(link, memory_order_acquire);
@@ -44,7 +40,7 @@ static inline BmonRef find_node(BmonRef parent, BmonKind kind, uint64_t key) {
     const Node *node = store_at(ref);
     if (node->key == key && node->record.kind == kind)
       return ref;
-    link = &links_of(ref)->sides[path >> 63];
+    link = &store_links(ref)->sides[path >> 63];
   }
 }
 

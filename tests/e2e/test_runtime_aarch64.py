@@ -1,0 +1,58 @@
+"""libbmon cross-built for aarch64 and run under qemu-user. The native bprof reads its profiles."""
+
+import platform
+
+import pytest
+
+from guest import MS, compile_program, profiles
+from harness import ROOT, share, weight
+
+pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="all tests run natively")
+TARGET = "aarch64-linux-gnu"
+
+
+@pytest.fixture(scope="module")
+def cross(shared_work):
+    """The prefix of the cross build. An out-of-tree build refuses a tree that is configured."""
+    source = ROOT
+    if (ROOT / "config.status").exists():
+        source = shared_work / "source"
+        shared_work.run("make", "-s", "-C", ROOT, "distdir", f"distdir={source}")
+    shared_work.run(source / "configure", "-q", f"--host={TARGET}", "--enable-runtime-only",
+                    "--enable-werror", f"--prefix={shared_work / 'prefix'}", f"CC={TARGET}-gcc",
+                    "CFLAGS=-O2", "LDFLAGS=", timeout=600)
+    shared_work.run("make", "-s", "install", timeout=600)
+    return shared_work / "prefix"
+
+
+def emulate(work, cross, source, flags, *arguments, status=0):
+    compile_program(work, source, "prog", *flags, f"-L{cross / 'lib'}", "-lbmon",
+                    cc=f"{TARGET}-gcc")
+    result = work.run("qemu-aarch64", "./prog", *arguments, status=status, env={"BPROF_HZ": "1000"})
+    assert result.stderr == "" and profiles(work.path) == ["bmon.out"]
+    return work.view("--flat", "prog")
+
+
+def test_stacks_and_whole_profiles(work, cross):
+    """One test, so that parallel test runners do not each build libbmon again."""
+    for flags in (["-O0"], ["-O2", "-fomit-frame-pointer"], ["-O2", "-static", "-pg"]):
+        flat = emulate(work, cross, "odd_frames.c", flags, 400)
+        for function in ("realigned", "huge", "through_the_plt", "interrupted"):
+            assert weight(flat, "inclusive", function=function) > 50 * MS, (flags, function)
+        assert share(flat, "inclusive", function="main") > 0.9, flags
+
+    emulate(work, cross, "recursion.c", [], 200, 300)
+    heaviest = work.view("--stacks", "prog")["rows"][0]
+    assert heaviest["frames"].count("descend") == 301 and not heaviest["truncated"]
+
+    flat = emulate(work, cross, "bad_unwind.c", [], 300)
+    assert flat["truncated"] > flat["samples"] / 2
+
+    flat = emulate(work, cross, "allocator.c", [], 400)
+    assert weight(flat, "inclusive", function="churn") == pytest.approx(400 * MS, rel=0.15)
+
+    work.copy("runtime/spin.c", "runtime/common.h")
+    emulate(work, cross, work / "spin.c", [], 300, status=3)
+    work.bprof("--inclusive", "prog")
+    hot = (work / "spin.c.bprof").read_text().splitlines()[work.line_of("spin.c", "hot call") - 1]
+    assert float(hot.split()[1]) == pytest.approx(30, rel=0.15)

@@ -1,0 +1,188 @@
+"""Time is neither lost nor moved. The truth is the CPU clock of the thread that did the work."""
+
+import pytest
+
+from guest import MS, PROGRAMS, Guest, compile_program, skip_without_perf
+from harness import assert_share, share, weight
+
+
+@pytest.fixture(params=[("linked", 100), ("preloaded", 1000)], ids=lambda param: param[0])
+def guest(request, work, shared_work):
+    """Each way at its default rate, which also covers both clocks."""
+    return Guest(work, shared_work, *request.param)
+
+
+@pytest.fixture
+def linked(work, shared_work):
+    return lambda hz: Guest(work, shared_work, "linked", hz)
+
+
+@pytest.mark.parametrize("kind", ["pthreads", "c11", "std", "openmp"])
+def test_each_thread_gets_its_own_time_and_name(guest, kind):
+    guest.build("shares.cpp", "-fopenmp")
+    output = guest.run(100, kind, env={"OMP_WAIT_POLICY": "passive"}).stdout
+    truth = {name: float(ms) * MS for name, ms in map(str.split, output.splitlines())}
+    seen = {thread["name"]: thread["weight"] for thread in guest.info()["threads"]}
+    assert len(truth) == 3
+    for name in truth:
+        assert seen[name] == pytest.approx(truth[name], rel=0.05, abs=guest.slack())
+    assert not any("run_" in row["function"] for row in guest.flat()["rows"])
+
+
+def test_short_threads_add_up_and_leave_nothing_behind(guest):
+    guest.build("short_threads.c")
+    truth = float(guest.run(5000).stdout) * MS
+    assert weight(guest.flat(), "inclusive", function="work") == pytest.approx(truth, rel=0.1)
+
+
+def test_blocked_signals_never_blame_an_innocent_line(guest):
+    guest.build("masks.c")
+    guest.run(200)
+    flat = guest.flat()
+    for function in ("born_blocked", "blocks_later"):
+        assert weight(flat, "inclusive", function=function) == pytest.approx(
+            200 * MS, rel=0.05, abs=guest.slack())
+    assert weight(flat, "inclusive", function="innocent") <= guest.slack()
+    assert flat["unsampled"] > 200 * MS - guest.slack(3)
+
+
+@pytest.mark.parametrize("mode, hz", [("linked", 100), ("preloaded", 1000), ("linked", 10000)])
+def test_kernel_time_lands_on_the_calling_line(work, shared_work, mode, hz):
+    guest = Guest(work, shared_work, mode, hz)
+    guest.build("kernel_time.c")
+    truth = float(guest.run(2000).stdout)
+    source = (PROGRAMS / "kernel_time.c").read_text().splitlines()
+    (line,) = [n for n, text in enumerate(source, 1) if "the calling line" in text]
+    lines = work.view("--lines", "-d", PROGRAMS, "prog")
+    seen = share(lines, "own", file="kernel_time.c", line=line)
+    if hz == 100:
+        assert_share(seen, truth, lines["samples"])
+    else:
+        assert seen == pytest.approx(truth, abs=0.05)
+    assert lines["total"] == pytest.approx(guest.info()["cpu_time"], rel=0.03)
+
+
+@pytest.mark.parametrize("hz", [1000, 2000])
+def test_sampling_does_not_lock_on_to_a_loop(linked, hz):
+    guest = linked(hz)
+    guest.build("periodic.c")
+    guest.run(600)
+    skip_without_perf(guest.info())
+    flat = guest.flat()
+    for quarter in range(4):
+        assert_share(share(flat, "inclusive", function=f"quarter_{quarter}"), .25, flat["samples"])
+
+
+def test_the_highest_rate_is_reached(linked):
+    guest = linked(10000)
+    guest.build("spin.c")
+    guest.run(300, status=3)
+    info = guest.info()
+    skip_without_perf(info)
+    assert info["samples"] == pytest.approx(3000, rel=0.1)
+
+
+def test_totals_hold_without_perf_events(linked):
+    guest = linked(10000)
+    guest.build("spin.c")
+    guest.build("no_perf.c", output="no_perf", plain=True)
+    assert guest.run(400, wrapper=["./no_perf"], status=3).stderr == ""
+    info = guest.info()
+    assert info["perf_refused"] and info["achieved_hz"] <= 1100
+    assert info["total"] == pytest.approx(400 * MS, rel=0.03, abs=guest.slack())
+
+
+def test_plugins_at_one_address_keep_their_own_lines(guest):
+    for name, padding in (("a", 200), ("b", 900)):
+        compile_program(guest.work, "plugin.c", f"{name}.so", "-shared", "-fPIC",
+                        f"-DNAME=plugin_{name}", f"-DPADDING={padding}")
+    guest.build("plugin_host.c")
+    assert guest.run(100).stdout == "same address\n"
+    flat = guest.flat()
+    for name, ms in (("plugin_a", 100), ("plugin_b", 200)):
+        assert weight(flat, "inclusive", function=name) == pytest.approx(
+            ms * MS, rel=0.05, abs=guest.slack())
+    assert weight(flat, "inclusive", function="run") >= 300 * MS - guest.slack(2)
+
+
+@pytest.mark.parametrize("depth, limit, whole", [(300, "", True), (5000, "", False),
+                                                 (5000, "6000", True), (20, "8", False)])
+def test_deep_recursion_is_whole_up_to_the_limit(guest, depth, limit, whole):
+    guest.build("recursion.c")
+    guest.run(100, depth, env={"BPROF_DEPTH": limit})
+    rows = [row for row in guest.work.view("--stacks", "prog")["rows"] if "bottom" in row["frames"]]
+    assert sum(row["weight"] for row in rows) > 100 * MS - guest.slack(2)
+    for row in rows:
+        assert row["truncated"] != whole and ("main" in row["frames"]) == whole
+        if whole:
+            assert row["frames"].count("descend") == depth + 1
+
+
+@pytest.mark.parametrize("cc, flags", [("gcc", ["-O0"]), ("gcc", ["-O2", "-static"]),
+                                       ("clang", ["-O2", "-fuse-ld=lld"]),
+                                       ("gcc", ["-O2", "-fuse-ld=mold"])])
+def test_unusual_frames_lead_to_main(linked, cc, flags):
+    guest = linked(1000)
+    guest.build("odd_frames.c", *flags, cc=cc)
+    guest.run(200)
+    flat = guest.flat()
+    for function in ("realigned", "huge", "through_the_plt", "interrupted"):
+        assert weight(flat, "inclusive", function=function) > 50 * MS - guest.slack(2), function
+    assert share(flat, "inclusive", function="main") > 0.98
+
+
+def test_a_full_store_still_counts_time(linked):
+    guest = linked(1000)
+    guest.build("many_stacks.c")
+    result = guest.run(800, wrapper=["prlimit", f"--fsize={512 << 10}"], status=3)
+    info = guest.info()
+    assert "cannot grow" in result.stderr and (guest.work / "bmon.out").stat().st_size <= 512 << 10
+    assert info["overflow"] > 0
+    assert info["total"] == pytest.approx(800 * MS, rel=0.05, abs=guest.slack(2))
+
+
+@pytest.mark.parametrize("start", [".", "locked"], ids=["file", "memory"])
+def test_the_store_grows_under_concurrent_threads(linked, start):
+    guest = linked(10000)
+    guest.build("many_stacks.c")
+    (guest.work / "locked").mkdir(mode=0o555)
+    result = guest.work.run(guest.work / "prog", 400, guest.work.path, cwd=start, status=3,
+                            env={"BPROF_HZ": "10000"}, unprivileged=True)
+    info = guest.info()
+    assert result.stderr == ""
+    assert (guest.work / "bmon.out").stat().st_size > 300000 and info["overflow"] == 0
+    assert share(guest.flat(), "inclusive", function="work") > 0.98
+
+
+@pytest.mark.parametrize("start_paused", [False, True])
+def test_pauses_select_what_is_sampled(guest, start_paused):
+    """Under the launcher this program holds libbmon twice."""
+    guest.build("pausing.c", *guest.work.link_bmon, plain=True)
+    guest.run(100, env={"BPROF_PAUSED": str(int(start_paused))})
+    flat, info = guest.flat(), guest.info()
+    for function in ("resumed", "resumed_again") + (() if start_paused else ("at_start",)):
+        assert weight(flat, "inclusive", function=function) == pytest.approx(
+            100 * MS, abs=guest.slack())
+    for function in ("paused_thread",) + (("at_start",) if start_paused else ()):
+        assert weight(flat, "inclusive", function=function) == 0
+    assert info["paused"] == pytest.approx((200 if start_paused else 100) * MS, rel=0.15)
+    assert info["unsampled"] < guest.slack(3) and len(info["processes"]) == 1
+
+
+@pytest.mark.parametrize("name, value", [("BPROF_HZ", "0"), ("BPROF_HZ", "10001"),
+                                         ("BPROF_HZ", "1e3"), ("BPROF_DEPTH", "-1"),
+                                         ("BPROF_PAUSED", "yes\n")])
+def test_a_bad_setting_gets_one_warning_and_the_default(linked, name, value):
+    guest = linked(100)
+    guest.build("family.c")
+    (line,) = guest.run(40, "work", "idle-spawn", env={name: value}).stderr.splitlines()
+    assert line.startswith(f"libbmon: {name}={value.strip()}")
+    info = guest.info()
+    assert info["asked_hz"] == 100 and info["samples"] > info["truncated"]
+
+
+def test_a_run_of_many_processes_warns_once(work, shared_work):
+    guest = Guest(work, shared_work, "preloaded", 1000)
+    guest.build("family.c")
+    result = guest.run(20, "work", "idle-spawn", "idle-spawn", env={"BPROF_DEPTH": "deep"})
+    assert result.stderr.count("BPROF_DEPTH") == 1
