@@ -25,6 +25,7 @@ bprof_libbprof_a_SOURCES = \
   bprof/base/errors.c bprof/base/errors.h \
   bprof/base/hash.h \
   bprof/base/input.c bprof/base/input.h \
+  bprof/base/intern.c bprof/base/intern.h \
   bprof/base/notes.c bprof/base/notes.h \
   bprof/base/output.c bprof/base/output.h \
   bprof/base/text.c bprof/base/text.h \

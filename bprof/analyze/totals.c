@@ -2,6 +2,7 @@
 
 #include "analyze/estimate.h"
 #include "base/hash.h"
+#include "base/intern.h"
 #include "base/notes.h"
 
 #include <inttypes.h>
@@ -52,7 +53,7 @@ const char *code_name(const Profile *profile, Id function, Id location) {
   g_autofree char *name =
       g_strdup_printf("%s+0x%" PRIx64, named->module_name ? named->module_name : named->name,
                       profile_location(profile, location)->address);
-  return g_intern_string(name);
+  return intern(name);
 }
 
 static Id find_line_row(Totals *totals, GHashTable *index, Id location, const Frame *frame) {

@@ -1,5 +1,7 @@
 #include "base/notes.h"
 
+#include "base/intern.h"
+
 static const NoteListener *current;
 static GSList *warnings, **warnings_end = &warnings;
 
@@ -15,7 +17,7 @@ void note(NoteKind kind, const char *format, ...) {
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   if (kind == NOTE_WARNING) {
-    *warnings_end = g_slist_prepend(NULL, (void *)g_intern_string(message));
+    *warnings_end = g_slist_prepend(NULL, (void *)intern(message));
     warnings_end = &(*warnings_end)->next;
   }
   current->note(kind, message);

@@ -36,8 +36,18 @@ bool identify_program(const Options *options, Module *program, GError **error) {
   return fail(error, "%s is a profile (%s), not an executable; use -i %s", path, format, path);
 }
 
+/* perf puts modifiers behind an event's name, as in "cycles:ppp", which nobody wants to type. */
+static Id find_metric(const Profile *profile, const char *name) {
+  g_autofree char *event = g_strconcat(name, ":", NULL);
+  Id found = profile_find_metric(profile, name);
+  for (Id id = 0; found == NO_ID && id < profile->metrics->len; id++)
+    if (g_str_has_prefix(profile_metric(profile, id)->name, event))
+      found = id;
+  return found;
+}
+
 static bool choose_metric(const Loader *loader, Profile *profile, GError **error) {
-  Id id = loader->metric ? profile_find_metric(profile, loader->metric) : NO_ID;
+  Id id = loader->metric ? find_metric(profile, loader->metric) : NO_ID;
   if (id != NO_ID)
     profile->metric = id;
   if (id != NO_ID || !loader->options->metric)

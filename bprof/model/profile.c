@@ -66,15 +66,15 @@ Id profile_add_module(Profile *profile, const Module *module) {
     return id;
   }
   Module *copy = COPY(module);
-  copy->path = g_intern_string(module->path);
-  copy->build_id = g_intern_string(module->build_id);
+  copy->path = intern(module->path);
+  copy->build_id = intern(module->build_id);
   return index_append(profile->index->modules, profile->modules, key, copy);
 }
 
 Id profile_add_file(Profile *profile, const char *path) {
   if (!path || !*path)
     return NO_ID;
-  File file = {.path = g_intern_string(path)};
+  File file = {.path = intern(path)};
   Id id = index_find(profile->index->files, file.path);
   if (id != NO_ID)
     return id;
@@ -92,9 +92,9 @@ static Id add_plain(GHashTable *index, GPtrArray *table, const void *entry, size
 
 Id profile_add_function(Profile *profile, const Function *function) {
   Function key = *function;
-  key.name = g_intern_string(function->name);
-  key.linkage_name = g_intern_string(function->linkage_name);
-  key.module_name = g_intern_string(function->module_name);
+  key.name = intern(function->name);
+  key.linkage_name = intern(function->linkage_name);
+  key.module_name = intern(function->module_name);
   return add_plain(profile->index->functions, profile->functions, &key, sizeof key);
 }
 
@@ -122,9 +122,9 @@ Id profile_add_labels(Profile *profile, const LabelSet *labels) {
     return NO_ID;
   LabelSet key = {labels->count, g_memdup2(labels->labels, labels->count * sizeof(Label))};
   for (Label *label = key.labels; label < key.labels + key.count; label++) {
-    label->key = g_intern_string(label->key);
-    label->text = g_intern_string(label->text);
-    label->unit = g_intern_string(label->unit);
+    label->key = intern(label->key);
+    label->text = intern(label->text);
+    label->unit = intern(label->unit);
   }
   Id id = index_find(profile->index->label_sets, &key);
   if (id != NO_ID) {
@@ -137,15 +137,15 @@ Id profile_add_labels(Profile *profile, const LabelSet *labels) {
 
 Id profile_add_process(Profile *profile, const Process *process) {
   Process *copy = COPY(process);
-  copy->command = g_intern_string(process->command);
-  copy->host = g_intern_string(process->host);
+  copy->command = intern(process->command);
+  copy->host = intern(process->host);
   g_ptr_array_add(profile->processes, copy);
   return profile->processes->len - 1;
 }
 
 Id profile_add_thread(Profile *profile, const Thread *thread) {
   Thread key = *thread;
-  key.name = g_intern_string(thread->name);
+  key.name = intern(thread->name);
   return add_plain(profile->index->threads, profile->threads, &key, sizeof key);
 }
 
@@ -165,7 +165,7 @@ Id profile_find_metric(const Profile *profile, const char *name) {
 }
 
 Id profile_add_metric(Profile *profile, const char *name, const char *unit) {
-  Metric metric = {.name = g_intern_string(name), .unit = g_intern_string(unit)};
+  Metric metric = {.name = intern(name), .unit = intern(unit)};
   for (Id id = 0; id < profile->metrics->len; id++) {
     const Metric *known = profile_metric(profile, id);
     if (known->name == metric.name && known->unit == metric.unit)
@@ -211,7 +211,7 @@ void profile_add_value(Profile *profile, Id sample, Id metric, Value value) {
 }
 
 void profile_add_comment(Profile *profile, const char *comment) {
-  comment = g_intern_string(comment);
+  comment = intern(comment);
   if (index_find(profile->index->comments, comment) == NO_ID)
     index_append(profile->index->comments, profile->comments, comment, (void *)comment);
 }

@@ -2,11 +2,12 @@
  *
  * Tables are indexed by Id. profile_add_* returns the id of an equal entry where there is one, so
  * repeats add up by themselves. Entries never move. Strings in the model are interned with
- * g_intern_string: they live for ever, and equal strings are equal pointers. The add functions
+ * intern(): they live for ever, and equal strings are equal pointers. The add functions
  * copy and intern all that they are given. */
 #ifndef BPROF_MODEL_PROFILE_H
 #define BPROF_MODEL_PROFILE_H
 
+#include "base/intern.h"
 #include "model/module.h"
 #include "model/process.h"
 

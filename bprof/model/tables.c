@@ -85,7 +85,7 @@ const char *module_key(const Module *module) {
                           module->code_hash ? module->code_hash : (uint64_t)module->mtime_ns);
   else
     key = g_strconcat("path ", module->path, NULL);
-  return g_intern_string(key);
+  return intern(key);
 }
 
 ProfileIndex *profile_index_new(void) {

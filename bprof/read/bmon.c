@@ -113,7 +113,7 @@ static bool read_thread(Reader *reader, GError **error) {
   if (process == NO_ID)
     return skip_or_refuse(reader, record->process, error);
   g_autofree char *name = g_strndup(record->name, sizeof record->name);
-  Thread thread = {.name = *name ? g_intern_string(name) : NULL,
+  Thread thread = {.name = *name ? intern(name) : NULL,
                    .tid = record->tid,
                    .pid = profile_process(reader->profile, process)->pid,
                    .process = process};
@@ -338,7 +338,7 @@ bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error
   Id wall = NO_ID;
   if (has_wall_time(profile))
     profile->metric = wall = profile_add_metric(profile, METRIC_WALL, UNIT_NANOSECONDS);
-  profile->format = g_intern_static_string("bmon");
+  profile->format = intern("bmon");
   add_samples(&reader, cpu, wall);
   finish_processes(&reader);
   return true;

@@ -134,8 +134,8 @@ Process records_process(const Records *records) {
   const BmonProcess *record = &records->process;
   const char *host = (const char *)records->bytes + record->text_offset;
   return (Process){
-      .host = g_intern_string(host),
-      .command = g_intern_string(next_string(host)),
+      .host = intern(host),
+      .command = intern(next_string(host)),
       .program = NO_ID,
       .pid = record->pid,
       .run_id = record->run_id,
@@ -159,8 +159,8 @@ Module records_module(const Records *records) {
   const char *path = (const char *)records->bytes + record->text_offset;
   const char *build_id = next_string(path);
   return (Module){
-      .path = g_intern_string(*path ? path : "[unknown]"),
-      .build_id = *build_id ? g_intern_string(build_id) : NULL,
+      .path = intern(*path ? path : "[unknown]"),
+      .build_id = *build_id ? intern(build_id) : NULL,
       .file_size = record->file_size,
       .mtime_ns = record->mtime_ns,
       .code_hash = record->code_hash,

@@ -42,7 +42,7 @@ static Id location_named(FoldedReader *reader, const char *name) {
   void *known;
   if (g_hash_table_lookup_extended(reader->locations, name, NULL, &known))
     return GPOINTER_TO_UINT(known);
-  name = g_intern_string(name);
+  name = intern(name);
   Function function = {.name = name, .linkage_name = name, .file = NO_ID};
   Frame frame = {.function = profile_add_function(reader->profile, &function), .file = NO_ID};
   Id id = profile_add_location(reader->profile,

@@ -67,7 +67,7 @@ static const Entry *parse_entry(PerfStack *stack, const char *text) {
   Entry *entry = g_new(Entry, 1);
   *entry = (Entry){.address = frame.address,
                    .offset = frame.offset,
-                   .name = g_intern_string(name),
+                   .name = intern(name),
                    .module = add_module(stack->profile, frame.module),
                    .names_module = frame.module.length > 0,
                    .is_inlined = frame.is_inlined};
@@ -93,7 +93,7 @@ void perf_stack_set_source(PerfStack *stack, const PerfSource *source) {
   if (source->line == 0)
     return;
   g_autofree char *path = g_strndup(source->file.start, source->file.length);
-  entry->source_path = g_intern_string(path);
+  entry->source_path = intern(path);
   entry->line = source->line;
 }
 

@@ -18,7 +18,7 @@ const char *pprof_string(PprofReader *reader, int64_t index) {
 static bool visit_strings(const Pprof__Profile *run, void *data, G_GNUC_UNUSED GError **error) {
   PprofReader *reader = data;
   for (size_t i = 0; i < run->n_string_table; i++)
-    g_ptr_array_add(reader->strings, (void *)g_intern_string(run->string_table[i]));
+    g_ptr_array_add(reader->strings, (void *)intern(run->string_table[i]));
   return true;
 }
 

@@ -28,7 +28,7 @@ static const PprofType *type_at(const PprofReader *reader, int column) {
 /* -1 if there is none. */
 static int find_column(const PprofReader *reader, const char *name, const char *suffix) {
   g_autofree char *whole = g_strconcat(name, suffix, NULL);
-  const char *interned = g_intern_string(whole);
+  const char *interned = intern(whole);
   for (guint column = 0; column < reader->types->len; column++)
     if (type_at(reader, column)->name == interned)
       return column;
@@ -40,10 +40,10 @@ static void name_types(PprofReader *reader) {
   for (guint column = 0; column < reader->types->len; column++) {
     PprofType *type = &g_array_index(reader->types, PprofType, column);
     type->unit = type->unit ?: UNIT_COUNT;
-    type->name = type->name ?: g_intern_string("value");
+    type->name = type->name ?: intern("value");
     while (find_column(reader, type->name, "") < (int)column) {
       g_autofree char *numbered = g_strdup_printf("%s_%u", type->name, column + 1);
-      type->name = g_intern_string(numbered);
+      type->name = intern(numbered);
     }
   }
 }

@@ -67,7 +67,7 @@ static bool read_into(Profile *profile, Input *input, const Module *program, GEr
   PerfLayout layout;
   if (!detect(input, &format, &layout, error))
     return false;
-  profile->format = g_intern_static_string(FORMAT_NAMES[format]);
+  profile->format = intern(FORMAT_NAMES[format]);
   switch (format) {
   case FORMAT_BMON:
     return read_bmon(input, profile, error);
@@ -86,7 +86,7 @@ Profile *read_profile(Input *input, const Module *program, GError **error) {
   g_autoptr(Profile) profile = profile_new();
   if (!read_into(profile, input, program, error))
     return NULL;
-  g_ptr_array_add(profile->inputs, (void *)g_intern_string(input_name(input)));
+  g_ptr_array_add(profile->inputs, (void *)intern(input_name(input)));
   return g_steal_pointer(&profile);
 }
 

@@ -71,7 +71,7 @@ void fingerprints_load(Profile *base) {
     g_auto(GStrv) parts = g_strsplit(comment + strlen(FINGERPRINT_TAG), " ", 2);
     Id file = parts[0] ? profile_add_file(base, parts[1]) : NO_ID;
     if (file != NO_ID)
-      profile_file(base, file)->fingerprint = g_intern_string(parts[0]);
+      profile_file(base, file)->fingerprint = intern(parts[0]);
   }
 }
 

@@ -138,13 +138,13 @@ static Whereabouts search(const SourceTree *tree, const char *path) {
   for (guint i = 0; i < places->len; i++) {
     g_autofree char *real = path_find_file(places->pdata[i]);
     if (real)
-      return (Whereabouts){g_intern_string(real), true, below_root(tree, real)};
+      return (Whereabouts){intern(real), true, below_root(tree, real)};
   }
   g_autofree char *normal = path_normalize(path);
   if (places->len == 0 || g_str_has_suffix(normal, ">"))
-    return (Whereabouts){.path = g_intern_string(normal)};
+    return (Whereabouts){.path = intern(normal)};
   g_autofree char *expected = path_expected(places->pdata[0]);
-  return (Whereabouts){.path = g_intern_string(normal), .is_claimed = below_root(tree, expected)};
+  return (Whereabouts){.path = intern(normal), .is_claimed = below_root(tree, expected)};
 }
 
 static const Whereabouts *locate(SourceTree *tree, const char *path) {

@@ -95,7 +95,7 @@ static void demangle_function(Function *function, void *data) {
     return;
   if (!function->linkage_name)
     function->linkage_name = function->name;
-  function->name = g_intern_string(readable);
+  function->name = intern(readable);
 }
 
 void demangle_functions(Profile *profile) {

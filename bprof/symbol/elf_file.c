@@ -1,6 +1,7 @@
 #include "symbol/elf_file.h"
 
 #include "base/errors.h"
+#include "base/intern.h"
 #include "bmon_format.h"
 #include "symbol/modification_time.h"
 
@@ -13,7 +14,7 @@ const char *intern_hex(const void *bytes, size_t size) {
   g_autoptr(GString) hex = g_string_new(NULL);
   for (size_t i = 0; i < size; i++)
     g_string_append_printf(hex, "%02x", ((const uint8_t *)bytes)[i]);
-  return g_intern_string(hex->str);
+  return intern(hex->str);
 }
 
 /* Steps *index through the loaded segments whose flags under `mask` are `flags`. */
@@ -109,7 +110,7 @@ static uint64_t hash_code(const ElfFile *file) {
 
 Module elf_file_describe(const ElfFile *file) {
   return (Module){
-      .path = g_intern_string(file->path),
+      .path = intern(file->path),
       .build_id = file->build_id,
       .file_size = file->size,
       .mtime_ns = file->mtime_ns,

@@ -151,7 +151,7 @@ Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol) {
   Function *function = profile_function(functions->files->profile, id);
   if (!function->linkage_name && symbol && is_mangled(symbol->name)) {
     g_autofree char *linkage_name = symbol_function_name(symbol->name);
-    function->linkage_name = g_intern_string(linkage_name);
+    function->linkage_name = intern(linkage_name);
   }
   return id;
 }

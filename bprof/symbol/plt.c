@@ -2,6 +2,7 @@
  * table, and that slot's relocation names the function. */
 #include "symbol/plt.h"
 
+#include "base/intern.h"
 #include "symbol/symbols.h"
 
 enum { USUAL_STUB_SIZE = 16, SHORT_STUB_SIZE = 8 };
@@ -41,7 +42,7 @@ static void add_stub(Stubs *stubs, uint64_t slot, uint64_t start, uint64_t size)
   if (!function || !*function)
     return;
   g_autofree char *name = g_strconcat(function, "@plt", NULL);
-  Symbol symbol = {g_intern_string(name), start, start + size, .is_sized = true};
+  Symbol symbol = {intern(name), start, start + size, .is_sized = true};
   g_array_append_val(stubs->symbols, symbol);
 }
 

@@ -25,7 +25,7 @@ static const char *spell(FoldedWriter *writer, const char *name) {
   g_autofree char *printable = g_strstrip(g_strdelimit(text_printable(name), ";", ':'));
   /* A line that begins with # is a comment. */
   g_autofree char *safe = g_strconcat(*printable == '#' || !*printable ? "_" : "", printable, NULL);
-  spelling = g_intern_string(safe);
+  spelling = intern(safe);
   g_hash_table_insert(writer->spellings, (void *)name, (void *)spelling);
   return spelling;
 }

@@ -1,36 +1,24 @@
-"""Fixtures. Directories are made outside pytest's own, which unprivileged users cannot enter."""
-
-import subprocess
-import tempfile
-from pathlib import Path
+"""The fixtures of the end-to-end tests."""
 
 import pytest
 
-from harness import BUILD, Workspace
+from harness import installed_copy, workspace
 
 
 @pytest.fixture(scope="session")
 def prefix():
-    """An installed copy of the build under test."""
-    with tempfile.TemporaryDirectory(prefix="bprof-prefix-") as name:
-        Path(name).chmod(0o755)
-        subprocess.run(["make", "-s", "-C", BUILD, "install", f"prefix={name}"], check=True,
-                       stdout=subprocess.DEVNULL)
-        yield Path(name)
-
-
-def workspace(prefix):
-    with tempfile.TemporaryDirectory(prefix="bprof-test-") as name:
-        Path(name).chmod(0o755)
-        yield Workspace(Path(name).resolve(), prefix)
+    with installed_copy() as path:
+        yield path
 
 
 @pytest.fixture
 def work(prefix):
-    yield from workspace(prefix)
+    with workspace(prefix) as fresh:
+        yield fresh
 
 
 @pytest.fixture(scope="module")
 def shared_work(prefix):
     """One workspace for a whole test file, for programs that are slow to build or run."""
-    yield from workspace(prefix)
+    with workspace(prefix) as shared:
+        yield shared

@@ -1,10 +1,12 @@
 """What the end-to-end tests share: a scratch directory with an installed bprof at hand."""
 
+import contextlib
 import json
 import math
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -83,6 +85,29 @@ class Workspace:
         """The first column of an annotated copy, by line number."""
         lines = (self.path / name).read_bytes().split(b"\n")
         return {n: line.split()[0].decode() for n, line in enumerate(lines, 1) if line}
+
+
+@contextlib.contextmanager
+def scratch_directory():
+    """Not one of pytest's own, which unprivileged users cannot enter."""
+    with tempfile.TemporaryDirectory(prefix="bprof-test-") as name:
+        Path(name).chmod(0o755)
+        yield Path(name).resolve()
+
+
+@contextlib.contextmanager
+def installed_copy():
+    """The prefix of a fresh install of the build under test."""
+    with scratch_directory() as prefix:
+        subprocess.run(["make", "-s", "-C", BUILD, "install", f"prefix={prefix}"], check=True,
+                       stdout=subprocess.DEVNULL)
+        yield prefix
+
+
+@contextlib.contextmanager
+def workspace(prefix):
+    with scratch_directory() as path:
+        yield Workspace(path, prefix)
 
 
 def weight(view, measure, **keys):

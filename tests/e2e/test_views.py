@@ -169,6 +169,12 @@ def test_thread_by_name_or_whole_id(work):
             assert work.view(view, f"--thread={pattern}", "-i", "perf.txt")["total"] == total
 
 
+def test_an_event_is_chosen_without_its_modifiers(work):
+    work.write("perf.txt", "".join(f"app 1 1.0: {period} {event}:\n\t1 work+0x1 (/absent)\n\n"
+                                   for period, event in ((5, "cycles:u"), (7, "branches:u"))))
+    assert work.view("--flat", "--metric=branches", "-i", "perf.txt")["total"] == 7
+
+
 def test_an_unknown_metric_lists_the_known(recursion):
     message = recursion.bprof("--flat", "--metric=wall", "prog", status=1).stderr
     assert "it has cpu" in message and "--wall" in message

@@ -39,7 +39,7 @@ static Profile *random_profile(guint32 seed) {
 }
 
 static double cost_of(const Totals *totals, const char *name, Measure measure) {
-  Function key = {.name = g_intern_string(name), .file = NO_ID};
+  Function key = {.name = intern(name), .file = NO_ID};
   Id function = profile_find_function(totals->profile, &key);
   return g_array_index(totals->functions, Row, function).cost[measure].weight;
 }

@@ -1,0 +1,46 @@
+"""Timing commands, and the table of results."""
+
+import statistics
+import subprocess
+import time
+from typing import NamedTuple
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def seconds_of(work, command, **more):
+    options = work.options(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **more)
+    start = time.perf_counter()
+    subprocess.run([str(word) for word in command], check=True, **options)
+    return time.perf_counter() - start
+
+
+def cost_of(work, *command, runs=5):
+    """The median time, and the peak memory. GNU time keeps our own memory out of the peak."""
+    seconds = [seconds_of(work, ["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
+               for _ in range(runs)]
+    return Cost(statistics.median(seconds), int((work / "peak").read_text()) * 1024 / 1e6)
+
+
+def interleaved(measures, runs):
+    """The median of each function, run in turns so that a noisy moment hits them all."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(runs)]
+    return {name: statistics.median(one[name] for one in rounds) for name in measures}
+
+
+def print_heading():
+    print("| What | bprof | Beside | Ratio | Target |\n|---|---|---|---|---|", flush=True)
+
+
+def report(what, unit, ours, peer=None, theirs=None, most=None):
+    """One row. `most` bounds the ratio to the peer or, with no peer, the figure itself."""
+    def show(number):
+        return f"{number:.0f}" if number >= 100 else f"{number:.3g}"
+    judged = ours / theirs if peer else ours
+    beside, ratio = (f"{peer} {show(theirs)} {unit}", show(judged)) if peer else ("", "")
+    target = "" if most is None else (
+        f"{show(most)}{'' if peer else ' ' + unit}: {'met' if judged <= most else '**missed**'}")
+    print(f"| {what} | {show(ours)} {unit} | {beside} | {ratio} | {target} |", flush=True)

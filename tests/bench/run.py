@@ -1,0 +1,29 @@
+"""Measures an installed bprof beside its peers. Arguments choose among the parts."""
+
+import sys
+from pathlib import Path
+
+import measure
+import recording
+import reporting
+
+PARTS = [recording.stolen, recording.startup, recording.size, reporting.annotation,
+         reporting.stacks, reporting.sums, reporting.viewer]
+
+
+def main(chosen):
+    sys.path.append(str(Path(__file__).parents[1] / "e2e"))
+    from harness import installed_copy, workspace
+
+    parts = {part.__name__: part for part in PARTS}
+    if not set(chosen) <= set(parts):
+        sys.exit(f"the parts are: {' '.join(parts)}")
+    with installed_copy() as prefix:
+        measure.print_heading()
+        for name in chosen or parts:
+            with workspace(prefix) as work:
+                parts[name](work)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
