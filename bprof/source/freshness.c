@@ -19,11 +19,7 @@ static char *list_paths(const GPtrArray *paths) {
   return g_string_free(list, FALSE);
 }
 
-void warn_of_missing_sources(const Profile *profile, GHashTable *missing) {
-  g_autoptr(GPtrArray) paths = g_ptr_array_new();
-  for (Id id = 0; id < profile->files->len; id++)
-    if (g_hash_table_contains(missing, profile_file(profile, id)->path))
-      g_ptr_array_add(paths, (char *)profile_file(profile, id)->path);
+void warn_of_missing_sources(const GPtrArray *paths) {
   if (paths->len == 0)
     return;
   g_autofree char *list = list_paths(paths);
@@ -50,12 +46,13 @@ static bool is_newer_than_build(const File *file) {
          modification_ns(&status) > file->built_ns;
 }
 
-void warn_of_edited_sources(const Profile *profile) {
+void warn_of_edited_sources(const Profile *profile, GHashTable *reported) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   bool is_certain = true;
   for (Id id = 0; id < profile->files->len; id++) {
     const File *file = profile_file(profile, id);
-    if (file->is_yours && (file->md5 ? has_other_checksum(file) : is_newer_than_build(file))) {
+    if (file->is_yours && (file->md5 ? has_other_checksum(file) : is_newer_than_build(file)) &&
+        g_hash_table_add(reported, (void *)file->path)) {
       g_ptr_array_add(paths, (char *)file->path);
       is_certain = is_certain && file->md5;
     }

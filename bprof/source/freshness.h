@@ -4,10 +4,10 @@
 
 #include "model/profile.h"
 
-/* `missing` is a set of the profile's interned paths. */
-void warn_of_missing_sources(const Profile *profile, GHashTable *missing);
+void warn_of_missing_sources(const GPtrArray *paths);
 
-/* By checksum where the compiler recorded one, and else by time. */
-void warn_of_edited_sources(const Profile *profile);
+/* By checksum where the compiler recorded one, and else by time. `reported` is the set of interned
+ * paths that the user has heard of already, and grows. */
+void warn_of_edited_sources(const Profile *profile, GHashTable *reported);
 
 #endif

@@ -20,9 +20,10 @@ typedef struct {
 } Whereabouts;
 
 struct SourceTree {
-  GPtrArray *roots;  /* real paths: the current directory, then each -d */
-  GArray *maps;      /* SourceMap */
-  GHashTable *known; /* a path as it was named, to its Whereabouts */
+  GPtrArray *roots;     /* real paths: the current directory, then each -d */
+  GArray *maps;         /* SourceMap */
+  GHashTable *known;    /* a path as it was named, to its Whereabouts */
+  GHashTable *reported; /* the interned paths that a warning has named */
 };
 
 static bool add_root(SourceTree *tree, const char *directory, GError **error) {
@@ -58,7 +59,8 @@ SourceTree *source_tree_new(const char *const *directories, const char *const *m
   g_autoptr(SourceTree) tree = g_new(SourceTree, 1);
   *tree = (SourceTree){.roots = g_ptr_array_new_with_free_func(free),
                        .maps = g_array_new(FALSE, FALSE, sizeof(SourceMap)),
-                       .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+                       .known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                       .reported = g_hash_table_new(NULL, NULL)};
   g_array_set_clear_func(tree->maps, clear_map);
   if (!add_root(tree, ".", error))
     return NULL;
@@ -75,6 +77,7 @@ void source_tree_free(SourceTree *tree) {
   g_ptr_array_unref(tree->roots);
   g_array_unref(tree->maps);
   g_hash_table_unref(tree->known);
+  g_hash_table_unref(tree->reported);
   g_free(tree);
 }
 
@@ -163,7 +166,7 @@ bool source_tree_claims(SourceTree *tree, const char *path) {
 
 typedef struct {
   SourceTree *tree;
-  GHashTable *missing; /* a set of interned paths */
+  GPtrArray *missing;
 } Resolution;
 
 /* Another profiler's relative path may be that of any library, so its absence is no news. */
@@ -174,15 +177,16 @@ static void resolve_file(File *file, void *data) {
   file->is_found = whereabouts->is_found;
   file->is_yours = whereabouts->is_found && whereabouts->is_claimed;
   if (whereabouts->is_claimed && !file->is_found &&
-      (file->built_ns || g_path_is_absolute(file->path)))
-    g_hash_table_add(resolution->missing, (void *)file->path);
+      (file->built_ns || g_path_is_absolute(file->path)) &&
+      g_hash_table_add(resolution->tree->reported, (void *)file->path))
+    g_ptr_array_add(resolution->missing, (void *)file->path);
 }
 
 void source_tree_resolve(SourceTree *tree, Profile *profile) {
-  g_autoptr(GHashTable) missing = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) missing = g_ptr_array_new();
   profile_rewrite_files(profile, resolve_file, &(Resolution){tree, missing});
-  warn_of_missing_sources(profile, missing);
-  warn_of_edited_sources(profile);
+  warn_of_missing_sources(missing);
+  warn_of_edited_sources(profile, tree->reported);
 }
 
 const char *source_tree_relative(const SourceTree *tree, const char *path) {

@@ -151,8 +151,10 @@ bool fit_stray_address(Binary *binary, const Profile *profile, const Location *l
   const Symbol *symbol = symbols_at(binary_symbols(binary), *address);
   if (!symbol || !lies_in(file, location, symbol, *address))
     return false;
-  if (is_part_of(name, symbol->name))
+  const GPtrArray *bearers = symbols_named(binary_symbols(binary), name);
+  if (is_part_of(name, symbol->name) || (bearers && fits_plainly(file, location, bearers, address)))
     return true;
+  *address = symbol->start + location->symbol_offset;
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   binary_frames(binary, *address, frames);
   Id function = g_array_index(frames, Frame, frames->len - 1).function;

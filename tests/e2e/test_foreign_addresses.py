@@ -88,6 +88,14 @@ def test_perf_names_without_parameters_become_overloads(work):
          for n, name in enumerate(["check(int)", "check(int)", "scaled(int, int)"], 1)], "")
 
 
+def test_a_frame_with_no_module_is_placed_only_where_its_name_fits(work):
+    build(work, "-Wl,--defsym=labour=work")
+    strays = (perf_frame(work, 2, "work", name=name, form="{symbol}+{offset:#x} (inlined)")
+              for name in ("labour", "stranger"))
+    stacks, _ = read_frames(work, "prog", write_script(work, perf_frame(work, 4, "main"), *strays))
+    assert stacks[1:] == [true_frames(work)[1], [Frame("stranger", "", 0)]]
+
+
 def test_a_caller_that_perf_names_after_the_next_function(work):
     work.build("symbol/callers.c", "symbol/plain.c", "symbol/burn.h", flags=("-O0", "-g"),
                bmon=False)

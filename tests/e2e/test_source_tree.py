@@ -93,6 +93,7 @@ def test_a_missing_source_is_named_once(work):
     (work / "work.c").unlink()
     one_message(annotate(work), "work.c is missing")
     assert copies(work) == ["main.c.bprof", "steps.h.bprof"]
+    one_message(annotate(work, "--base=made.pb"), "work.c is missing")
 
 
 @pytest.mark.parametrize("cc, has_checksums", [("gcc", False), ("clang", True)])
