@@ -2,7 +2,6 @@
 
 #include "analyze/estimate.h"
 #include "base/hash.h"
-#include "base/intern.h"
 #include "base/notes.h"
 
 #include <inttypes.h>

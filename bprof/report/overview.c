@@ -74,7 +74,8 @@ static void print_recording_losses(const Profile *profile, const Screen *screen,
   if (recording.paused_ns > 0)
     print_prose(screen, out, "Sampling was paused for %s of CPU time.", paused);
   if (recording.overflow_ns > 0)
-    print_prose(screen, out, "%s is under [no stack], because the profile was full.", overflow);
+    print_prose(screen, out, "%s is under [profile full]: no room was left for new stacks.",
+                overflow);
   if (recording.perf_was_refused)
     print_prose(screen, out,
                 "The kernel refused perf_event_open, so samples came at its tick rate only; the "

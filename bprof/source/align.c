@@ -22,12 +22,17 @@ static bool is_free(const Alignment *alignment, uint32_t now) {
   return now >= 1 && now <= alignment->now.count && !alignment->old_of[now];
 }
 
-static bool match_if_equal(const Alignment *alignment, uint32_t old, uint32_t now) {
+/* `bits` are those of the hashes that must agree. */
+static bool match_if_alike(const Alignment *alignment, uint32_t old, uint32_t now, uint32_t bits) {
   if (alignment->new_of[old] || !is_free(alignment, now) ||
-      alignment->old.hashes[old - 1] != alignment->now.hashes[now - 1])
+      (alignment->old.hashes[old - 1] ^ alignment->now.hashes[now - 1]) & bits)
     return false;
   match(alignment, old, now);
   return true;
+}
+
+static void match_if_equal(const Alignment *alignment, uint32_t old, uint32_t now) {
+  match_if_alike(alignment, old, now, UINT32_MAX);
 }
 
 /* From each hash to its only line, or to 0 if it repeats. */
@@ -60,12 +65,11 @@ static void spread_matches(const Alignment *alignment) {
       match_if_equal(alignment, line, alignment->new_of[line + 1] - 1);
 }
 
-/* Repeated lines, such as `i++;`, that an edit cut off from their unique neighbours. */
-static void match_repeats(const Alignment *alignment) {
+static void match_within_gaps(const Alignment *alignment, uint32_t bits) {
   uint32_t after = 0;
   for (uint32_t line = 1; line <= alignment->old.count; line++) {
     for (uint32_t now = after + 1; is_free(alignment, now) && now - after <= SEARCH_WINDOW; now++)
-      if (alignment->new_of[line] || match_if_equal(alignment, line, now))
+      if (alignment->new_of[line] || match_if_alike(alignment, line, now, bits))
         break;
     if (alignment->new_of[line])
       after = alignment->new_of[line];
@@ -93,7 +97,8 @@ GArray *align_lines(Lines old, Lines now) {
   match(&alignment, old.count + 1, now.count + 1);
   match_unique(&alignment);
   spread_matches(&alignment);
-  match_repeats(&alignment);
+  match_within_gaps(&alignment, UINT32_MAX); /* such as an `i++;` between two edits */
+  match_within_gaps(&alignment, LINE_START_BITS);
   match_rewritten(&alignment);
   return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(uint32_t)), new_of + 1, old.count);
 }

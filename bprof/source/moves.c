@@ -9,15 +9,21 @@
 /* A comment is the tag, the hashes in base64, a space and the path. pprof hides it for its '#'. */
 #define FINGERPRINT_TAG "#bprof-lines-1 "
 
+enum { LINE_START_SIZE = 8 };
+
 /* FNV-1a. Blanks are left out, so that a line stays itself when it is indented anew. */
 static uint32_t hash_line(const SourceText *text, uint32_t line) {
   size_t size;
   const char *bytes = source_text_bytes(text, line, &size);
-  uint32_t hash = 2166136261U;
-  for (size_t i = 0; i < size; i++)
-    if (!g_ascii_isspace(bytes[i]))
-      hash = (hash ^ (uint8_t)bytes[i]) * 16777619U;
-  return GUINT32_TO_LE(hash);
+  uint32_t hash = 2166136261U, start_hash = 0;
+  for (size_t i = 0, taken = 0; i < size; i++) {
+    if (g_ascii_isspace(bytes[i]))
+      continue;
+    hash = (hash ^ (uint8_t)bytes[i]) * 16777619U;
+    if (++taken <= LINE_START_SIZE)
+      start_hash = hash;
+  }
+  return (hash & ~LINE_START_BITS) | (start_hash & LINE_START_BITS);
 }
 
 /* NULL if the file cannot be read. */

@@ -112,4 +112,5 @@ def test_the_tutorial(work):
     found, _, _, confirmed = (work.run("sh", "-ec", block) for block in blocks)
     assert "strlen(text)" in re.search(r".*words\.c:\d+.*", found.stderr)[0]
     assert "beyond sampling error" in confirmed.stdout
-    assert re.search(r" -[\d.]+ m?s .* \* ", re.search(r".*words\.c:.*", confirmed.stdout)[0])
+    first_row = re.search(r".*words\.c:.*", confirmed.stdout)[0]
+    assert re.search(r" -[\d.]+ m?s .* \* .*words\.c:21 .*i < size", first_row)

@@ -23,6 +23,7 @@ START_TEST(lines_are_followed_through_each_kind_of_edit) {
       {"abc", "aXYc", "104"},       /* one line became two: neither is it */
       {"a}b}", "b}a}", "3412"},     /* two functions changed places */
       {"aibi", "aXiYbXiY", "1357"}, /* repeated lines, cut off from their neighbours */
+      {"abc", "aX\u0462Yc", "135"}, /* unless one starts alike, as b and U+0462 do */
       {"ab", "", "00"},
       {"", "ab", ""},
   };
