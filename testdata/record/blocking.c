@@ -1,6 +1,8 @@
 /* Twelve threads block at once, each in another kind of call and with no retry. Each prints the
  * call's name, how long it took, and whether it returned as it should. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "spin.h"
 
 #include <errno.h>

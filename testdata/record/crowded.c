@@ -1,6 +1,8 @@
 /* Works alone, then on one CPU with three rivals, and sleeps once paused and once not. Each phase
  * prints its name and how long it took. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "spin.h"
 
 #include <pthread.h>

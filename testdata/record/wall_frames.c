@@ -1,6 +1,8 @@
 /* Sleeps below frames that are hard to unwind without a frame pointer. Each way prints its name and
  * how long it took. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "spin.h"
 
 #include <alloca.h>
@@ -16,7 +18,7 @@ static const struct timespec duration = {0, 150000000};
 static volatile int sink, size = 4000;
 
 APART static void nap(int really) {
-  volatile char untouched[3000]; /* keeps the return addresses of earlier, deeper calls */
+  volatile unsigned char untouched[3000]; /* keeps the return addresses of earlier, deeper calls */
   untouched[0] = 0;
   if (really)
     nanosleep(&duration, NULL);
@@ -31,7 +33,7 @@ APART static void decoy(int depth) {
 }
 
 APART static void with_alloca(void) {
-  volatile char *room = alloca(size);
+  volatile unsigned char *room = alloca(size);
   room[0] = 0;
   nanosleep(&duration, NULL);
   sink = room[0];

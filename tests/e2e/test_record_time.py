@@ -15,8 +15,8 @@ MPIRUN = ("mpirun", "-n", "4", "--oversubscribe", "--allow-run-as-root", "--bind
                                          (10000, True)])
 def test_the_total_is_the_cpu_time_at_every_rate(work, bmon, launcher, hz, refused):
     build(work, bmon=bmon)
-    work.build("record/refuse_perf.c", output="refuse_perf", bmon=False)
-    command = [*(["./refuse_perf"] if refused else []), *launcher]
+    work.build("runtime/no_perf.c", "runtime/common.h", output="no_perf", bmon=False)
+    command = [*(["./no_perf"] if refused else []), *launcher]
     command += [f"--hz={hz}"] if launcher else []
     run = work.run(*command, "./prog", "spin", 2 if hz == 1 else 0.7, "clock", unprivileged=True,
                    env={} if launcher else {"BPROF_HZ": str(hz)})
