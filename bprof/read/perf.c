@@ -45,10 +45,17 @@ static Id add_event(PerfReader *reader, const PerfHeader *header) {
   Metric *metric = profile_metric(reader->profile, id);
   uint64_t period = header->has_period ? header->period : 1;
   metric->period = id == known_count || metric->period == period ? period : 0;
-  if (id >= MAX_EVENTS)
-    fail(&reader->lines->error, "%s has more than the limit of %d events; record fewer",
-         input_name(reader->lines->input), MAX_EVENTS);
   return id;
+}
+
+/* Every stack has room for a weight of every event. */
+static void check_event_count(const PerfReader *reader) {
+  uint64_t events = reader->profile->metrics->len;
+  if (events > MAX_EVENTS || events * reader->profile->samples->len > MAX_EVENT_WEIGHTS)
+    fail(&reader->lines->error,
+         "%s is past the limit of %d events, or of %d for events times distinct stacks; record "
+         "fewer events",
+         input_name(reader->lines->input), MAX_EVENTS, MAX_EVENT_WEIGHTS);
 }
 
 static Id add_thread(Profile *profile, const PerfHeader *header) {
@@ -75,6 +82,7 @@ static void open_sample(PerfReader *reader, const PerfHeader *header) {
   reader->is_open = true;
   reader->thread = add_thread(reader->profile, header);
   reader->metric = add_event(reader, header);
+  check_event_count(reader);
   reader->weight = header->has_period ? header->period : 1;
   reader->has_header_frame = header->frame != NULL;
   if (header->frame)
@@ -144,7 +152,8 @@ static bool read_frame(PerfReader *reader, const char *text) {
   reader->after =
       kind == WHOLE_FRAME || !layout->frames_name_modules ? AFTER_FRAME : AFTER_DOUBTFUL_FRAME;
   reader->doubtful_line = reader->lines->number;
-  lines_check_depth(reader->lines, perf_stack_depth(reader->stack));
+  if (!reader->lines->error)
+    lines_check_depth(reader->lines, perf_stack_depth(reader->stack));
   return true;
 }
 
@@ -161,15 +170,23 @@ static void read_line(PerfReader *reader, const char *text) {
     close_sample(reader);
 }
 
+/* A thread's name may begin with # too. */
+static bool is_comment(const char *text) {
+  PerfHeader header;
+  return text[0] == '#' &&
+         (g_ascii_isspace(text[1]) || perf_parse_header(text, &header) != HEADER_TIMED);
+}
+
 bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError **error) {
   g_autoptr(Lines) lines = lines_new(input);
   g_autoptr(PerfStack) stack = perf_stack_new(profile);
   PerfReader reader = {.profile = profile, .layout = layout, .lines = lines, .stack = stack};
   while (lines_next(lines)) {
-    if (!line_is_blank_or_comment(lines->text))
+    if (is_comment(lines->text))
+      continue;
+    if (*lines->text)
       read_line(&reader, lines->text);
-    if (*lines->text != '#')
-      reader.follows_gap = !*lines->text;
+    reader.follows_gap = !*lines->text;
   }
   drop_doubtful_frame(&reader);
   close_sample(&reader);

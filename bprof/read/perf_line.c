@@ -226,6 +226,14 @@ static const char *find_module(Span rest) {
   return last && last + 1 + strcspn(last + 1, "(), *&") == span_end(rest) - 1 ? last : NULL;
 }
 
+/* Columns such as `-F +insn` come after the module. */
+static void cut_later_columns(Span *rest) {
+  const char *open = g_strrstr(rest->start, " (/") ?: g_strrstr(rest->start, " ([");
+  const char *close = open && span_end(*rest)[-1] != ')' ? strstr(open, ") ") : NULL;
+  if (close)
+    rest->length = close + 1 - rest->start;
+}
+
 static void split_offset(PerfFrame *frame) {
   Span name = frame->symbol;
   size_t digits = trailing(name, HEX_DIGITS);
@@ -245,6 +253,7 @@ bool perf_parse_frame(const char *text, PerfFrame *frame) {
     return false;
   *frame = (PerfFrame){.address = g_ascii_strtoull(address.start, NULL, 16), .offset = -1};
   Span rest = {span_end(address), strlen(span_end(address))};
+  cut_later_columns(&rest);
   frame->is_inlined = cut_suffix(&rest, INLINED);
   const char *open = frame->is_inlined ? NULL : find_module(rest);
   if (open) {

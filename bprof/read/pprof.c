@@ -94,9 +94,9 @@ static bool visit_settings(const Pprof__Profile *run, void *data, GError **error
   return true;
 }
 
-/* Old GLib takes bad UTF-8 in a pattern on trust unless it is raw. */
+/* Raw, as names need not be UTF-8; and with a bound on what one hostile match can cost. */
 static GRegex *whole_name_regex(const char *pattern) {
-  g_autofree char *anchored = g_strdup_printf("^(?:%s)$", pattern);
+  g_autofree char *anchored = g_strdup_printf("(*LIMIT_MATCH=100000)^(?:%s)$", pattern);
   return g_regex_new(anchored, G_REGEX_RAW, 0, NULL);
 }
 

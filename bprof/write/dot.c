@@ -89,7 +89,7 @@ static void put_node(const DotWriter *writer, const Row *row) {
 
 static void put_edge(const DotWriter *writer, const Edge *edge) {
   double share = share_of(writer, &edge->cost);
-  fprintf(writer->out, "  f%" PRIu32 " -> f%" PRIu32 " [label=\"", edge->caller, edge->callee);
+  fprintf(writer->out, "  f%" PRIu32 " -> f%" PRIu32 " [label=\" ", edge->caller, edge->callee);
   put_cost(writer, &edge->cost);
   put_calls(writer, edge->calls);
   fprintf(writer->out, "\", penwidth=%.2f", 0.5 + 3.5 * MIN(fabs(share), 1));

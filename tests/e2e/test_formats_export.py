@@ -89,7 +89,7 @@ def graph(work, text):
     drawn = json.loads(result.stdout)
     nodes = [{**node, "lines": [op["text"] for op in node["_ldraw_"] if op["op"] == "T"]}
              for node in drawn.get("objects", [])]
-    edges = {(nodes[e["tail"]]["lines"][0], nodes[e["head"]]["lines"][0]): e["label"]
+    edges = {(nodes[e["tail"]]["lines"][0], nodes[e["head"]]["lines"][0]): e["label"].strip()
              for e in drawn.get("edges", [])}
     return {node["lines"][0]: node for node in nodes}, edges
 

@@ -118,5 +118,7 @@ def test_huge_pprof_field_is_refused_by_its_length_alone(work):
 def test_too_many_metrics(work):
     events = "".join(f"t 7 1.5: 1 e{n}: 1000 f (/x/t)\n" for n in range(1025))
     assert "limit of 1024 events" in refusal(work, events)
+    stacks = "".join(f"t {n} 1.5: 1 e0: 1000 f (/x/t)\n" for n in range(50000))
+    assert "times distinct stacks" in refusal(work, events[:events.rindex("t 7")] + stacks)
     types = Builder(*[f"t{n}/count" for n in range(4097)])
     assert "limit of 4096 sample types" in refusal(work, types.bytes())

@@ -123,6 +123,8 @@ def test_perf_events_and_threads_stay_apart(work):
     ("t 7 [001] 1.5: syscalls:sys_exit: NR 0 = 5\n\t1156 work (/x/t)\n", {"work": 1}),
     ("t 7 1.5: 9 cycles:\n\t1158 mix+0x1f\n  t.c:4 (inlined)\n\t1158 work+0x1f (/x/t)\n  t.c:5\n"
      "\t1aba7 _start+0x7 (/x/ld.so)\n  ld.so[1aba7]\n", {"_start;work;mix": 9}),
+    ("t 7 1.5: 9 cycles: 1156 f+0x1d (/x/t) insn: 48 89 e5\n", {"f": 9}),
+    ("t 7 1.5: 9 cycles:\n\t11 f (/x/t)\n\n#2 8 1.6: 5 cycles:\n\t22 g (/x/t)\n", {"f": 9, "g": 5}),
     ("node 7 cycles:\n\t4000 Builtin: Add (/tmp/perf-7.map)\n\t50 main (/x/node)\n",
      {"main;Builtin: Add": 1}),
 ])
