@@ -1,6 +1,7 @@
-/* GLib abandons its table of interned strings on purpose each time that it grows. Under ASan this
- * definition takes the place of GLib's own, so that the leak check does not report those tables. */
+/* GLib abandons its table of interned strings on purpose each time that it grows. Under ASan these
+ * definitions take the place of GLib's own, so that the leak check has no such table to report. */
 #include <glib.h>
+#include <stdio.h>
 
 #ifdef __has_feature
 #if __has_feature(address_sanitizer)
@@ -9,12 +10,17 @@
 #endif
 
 #if defined(CHECKS_LEAKS) || defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/lsan_interface.h>
-
 const gchar *g_intern_string(const gchar *string) {
-  __lsan_disable();
-  GQuark quark = g_quark_from_string(string);
-  __lsan_enable();
-  return g_quark_to_string(quark);
+  static GStringChunk *strings;
+  static GMutex mutex;
+  g_mutex_lock(&mutex);
+  strings = strings ?: g_string_chunk_new(BUFSIZ);
+  const char *interned = string ? g_string_chunk_insert_const(strings, string) : NULL;
+  g_mutex_unlock(&mutex);
+  return interned;
+}
+
+const gchar *g_intern_static_string(const gchar *string) {
+  return g_intern_string(string);
 }
 #endif
