@@ -1,6 +1,8 @@
 #!/usr/bin/python3
 """Times the viewer on 100,000 distinct stacks and on a source file of 250,000 lines.
 
+Each time includes the browser driver's round trips, and three frames of waiting.
+
 Usage: viewer.py BPROF
 """
 

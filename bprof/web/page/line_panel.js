@@ -31,11 +31,12 @@ function lineCosts(analysis, id) {
 /** @param {Analysis} analysis @param {number} id */
 function stackTables(analysis, id) {
   const { callers, callees } = aroundLine(analysis, id), { lines } = analysis.profile;
-  const isLocal = callers.liveIds().every((line) => lines[line].file === lines[id].file);
+  const callerIds = callers.liveIds();
+  const isLocal = callerIds.every((line) => lines[line].file === lines[id].file);
   /** @param {number} line */
   const place = (line) => isLocal ? String(lines[line].line) : linePlace(analysis, line);
   return [new Table({
-    name: "Reached from", prefix: "in", ids: callers.liveIds(), sort: "cost",
+    name: "Reached from", prefix: "in", ids: callerIds, sort: "cost",
     empty: analysis.profile.hasStacks ? "No caller was seen" : "This profile has no stacks",
     link: (line) => lineUrl(analysis, line),
     columns: [costColumn(analysis, callers),

@@ -13,7 +13,7 @@ let listsMade = 0;
  * @property {(index: number) => HTMLElement} render
  * @property {(index: number) => void} onMove asks for the cursor to be moved
  * @property {(index: number) => void} [onOpen] on Enter
- * @property {() => void} [onScroll]
+ * @property {(first: number, last: number) => void} [onScroll] with the rows in sight
  */
 
 export class List {
@@ -49,11 +49,9 @@ export class List {
   reset(count) {
     this.count = count;
     this.cursor = -1;
-    this.rows.clear();
-    fill(this.window);
     this.track.style.height = `${Math.min(count * this.options.rowHeight, MAX_LIST_HEIGHT)}px`;
-    this.element.scrollTop = 0;
-    this.draw();
+    if (this.height) this.element.scrollTop = 0;
+    this.refresh();
   }
 
   /** Renders the rows in sight again. */
@@ -120,7 +118,7 @@ export class List {
     this.window.style.transform = `translateY(${Math.round(top)}px)`;
     this.element.setAttribute("aria-activedescendant",
       this.rows.has(this.cursor) ? `${this.id}-${this.cursor}` : "");
-    if (this.options.onScroll) this.options.onScroll();
+    if (this.options.onScroll) this.options.onScroll(first, last);
   }
 
   /** @param {number} index @param {HTMLElement | null} next @returns {HTMLElement} */

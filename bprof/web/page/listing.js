@@ -56,7 +56,7 @@ export class Listing {
     this.list = new List({ label: "Source", rowHeight: LISTING_ROW,
       render: (index) => this.row(this.numberAt(index)),
       onMove: (index) => amend({ line: this.numberAt(index) }),
-      onScroll: () => this.followScroll() });
+      onScroll: (first, last) => this.followScroll(first, last) });
     const side = h("div", "strip", this.strip, this.thumb);
     this.element = h("div", { class: "listing", role: "grid" }, this.head, this.list.element, side);
     const count = source.lines.length + this.strays.length;
@@ -185,9 +185,10 @@ export class Listing {
     });
   }
 
-  followScroll() {
+  /** @param {number} first @param {number} last */
+  followScroll(first, last) {
     if (this.stripHeight !== this.list.height) this.paintStrip();
-    const { first, last } = this.list.sight(), scale = this.stripScale();
+    const scale = this.stripScale();
     this.thumb.hidden = scale === LISTING_ROW;
     this.thumb.style.transform = `translateY(${first * scale}px)`;
     this.thumb.style.height = `${Math.max((last - first) * scale, 4)}px`;

@@ -32,7 +32,12 @@ export class Tallies {
 
   /** @param {number} id @param {Tallies} from @param {number} part */
   add(id, from, part) {
-    for (let i = 0; i < 4; i++) this.values[4 * id + i] += from.values[4 * part + i];
+    // Spelled out, since the first page waits for three of these for each frame of each stack.
+    const sums = this.values, parts = from.values, to = 4 * id, at = 4 * part;
+    sums[to] += parts[at];
+    sums[to + 1] += parts[at + 1];
+    sums[to + 2] += parts[at + 2];
+    sums[to + 3] += parts[at + 3];
   }
 
   /**
