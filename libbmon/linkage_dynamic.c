@@ -23,9 +23,9 @@ const Libc *next_libc(void) {
     return &libc;
   /* A sanitizer inside the executable has lost this name to ours, and must still be told. */
   extern __typeof__(pthread_create) __interceptor_pthread_create __attribute__((weak));
-  libc.pthread_create = !is_preloaded && __interceptor_pthread_create
-                            ? __interceptor_pthread_create
-                            : find(RTLD_NEXT, "pthread_create");
+  libc.pthread_create = is_preloaded ? NULL : __interceptor_pthread_create;
+  if (!libc.pthread_create)
+    libc.pthread_create = find(RTLD_NEXT, "pthread_create");
   libc.thrd_create = find(RTLD_NEXT, "thrd_create");
   libc.sigaction = find(RTLD_NEXT, "sigaction");
   libc.signal = find(RTLD_NEXT, "signal");
@@ -51,7 +51,7 @@ const char *load_unwinder(Unwinder *unwinder) {
 SetPaused *find_other_copy(void) {
   if (is_preloaded)
     return NULL;
-  SetPaused *preloaded = find(RTLD_DEFAULT, "bmon_preload_set_paused");
+  void *preloaded = find(RTLD_DEFAULT, "bmon_preload_set_paused");
   return preloaded ? preloaded : find(RTLD_NEXT, "bmon_linked_set_paused");
 }
 

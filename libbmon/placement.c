@@ -39,8 +39,10 @@ static long bring_to(const char *directory, bool on_disk) {
   if (on_disk && move_unless_taken(store.path, path) == 0)
     return 0;
   long result = store_copy(path);
-  if (result == 0 && store.path[0])
-    unlink(store.path);
+  if (result == 0 && store.path[0] && unlink(store.path) != 0 && errno != ENOENT) {
+    result = -errno;
+    unlink(path); /* two copies would be summed */
+  }
   return result;
 }
 

@@ -1,6 +1,7 @@
 #include "program.h"
 
-#include "sigsafe/arch.h"
+#include "linkage.h"
+#include "sigsafe/handler.h"
 #include "sigsafe/modules.h"
 
 #include <fcntl.h>
@@ -8,6 +9,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct {
   int32_t function, fde;
@@ -75,14 +77,21 @@ static void make_frame_table(Module *program) {
   program->made_table = (FrameTable){frames, (uintptr_t)entries, count};
 }
 
+static void note_libc(const Module *libc) {
+  if (libc)
+    libc_code = (LibcCode){libc->start, libc->end, (uintptr_t)syscall,
+                           (uintptr_t)next_libc()->pthread_sigmask};
+}
+
 static int note_module(struct dl_phdr_info *info, size_t size, void *argument) {
   Module **program = argument;
   Module module = {
       .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
   if (!*program)
     *program = modules_add_resident(info);
-  else if (module_holds(&module, (uintptr_t)gnu_get_libc_version(), 1, 0) ||
-           module_holds(&module, getauxval(AT_SYSINFO_EHDR), 1, 0) ||
+  else if (module_holds(&module, (uintptr_t)gnu_get_libc_version(), 1, 0))
+    note_libc(modules_add_resident(info));
+  else if (module_holds(&module, getauxval(AT_SYSINFO_EHDR), 1, 0) ||
            module_holds(&module, getauxval(AT_BASE), 1, 0))
     modules_add_resident(info);
   return 0;

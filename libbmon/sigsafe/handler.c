@@ -8,6 +8,22 @@
 
 enum { STACK_NEEDED = 16 << 10, MOST_POSTPONED_NS = 100000000 };
 
+/* From the start of syscall() or pthread_sigmask() to the system call in it, at most. */
+enum { WRAPPER_SIZE = 192 };
+
+LibcCode libc_code;
+
+/* A signal that waited to be unblocked says nothing of this line, so its time stays unsampled. But
+ * where libc sets the mask for its own ends, as in pthread_create, the time belongs to that call.
+ */
+static bool was_held_back(const mcontext_t *context) {
+  if (!arch_just_unblocked(context))
+    return false;
+  uintptr_t registers[REGISTER_COUNT], pc = arch_registers(context, registers);
+  return pc < libc_code.start || pc >= libc_code.end || pc - libc_code.syscall < WRAPPER_SIZE ||
+         pc - libc_code.pthread_sigmask < WRAPPER_SIZE;
+}
+
 /* A program that bypasses libc can put us on an alternate stack that is too small. */
 static bool has_stack_room(const ucontext_t *context) {
   uintptr_t room = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
@@ -62,9 +78,8 @@ void handle_signal(int number, siginfo_t *info, void *context) {
   thread->in_handler = true;
   int64_t weight_ns = clocks_weigh(&thread->clocks, source, &interrupted->uc_mcontext);
   BmonCount *count = NULL;
-  /* A signal that waited to be unblocked says nothing of this line. Its time stays unsampled. */
   if (weight_ns > 0 && !process_is_paused() && has_stack_room(interrupted) &&
-      !arch_just_unblocked(&interrupted->uc_mcontext))
+      !was_held_back(&interrupted->uc_mcontext))
     count = take_sample(thread, &interrupted->uc_mcontext, weight_ns);
   if (source == SOURCE_TICK && weight_ns > 0)
     thread->last_count = count;

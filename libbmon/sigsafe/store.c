@@ -216,7 +216,8 @@ static void grow(bool needed_now) {
   long result = enlarge();
   if (result < 0 && result != -EINTR && needed_now) {
     full = true;
-    WARN(ABOUT_RECORDING, "the profile in ", settings.directory, " cannot grow: ", describe(result),
+    WARN(ABOUT_RECORDING, "the profile in ", settings.directory, " cannot grow: ",
+         capacity == STORE_LIMIT ? "it has reached the limit of 256 MB" : describe(result),
          "; time on new stacks is counted without its lines");
   }
   growing = false;

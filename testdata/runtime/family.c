@@ -28,6 +28,10 @@ static void take_step(char **step, double ms, char **argv) {
     execl(argv[0], argv[0], argv[1], "work", NULL);
   else if (IS("wait")) /* says that it runs, and waits for the end of its input */
     CHECK(puts("ready") >= 0 && fflush(stdout) == 0 && getchar() == EOF);
+  else if (IS("to-open"))
+    CHECK(chdir("open") == 0);
+  else if (IS("drop-root"))
+    CHECK(setuid(65534) == 0);
   else if (IS("kill"))
     raise(SIGKILL);
   else if (IS("_exit"))

@@ -1,6 +1,11 @@
 /* Built twice, with NAME and PADDING set so that the same offsets need different unwind rules. */
 #include "common.h"
 
+#ifndef NAME
+#define NAME plugin
+#define PADDING 1
+#endif
+
 void NAME(double ms);
 
 void NAME(double ms) {

@@ -163,6 +163,16 @@ def test_an_unwritable_first_directory_matters_only_if_it_is_also_the_last(mover
     assert "Permission denied" in warning and "BPROFDIR" in warning
 
 
+def test_a_program_that_gives_up_root_leaves_one_copy(mover):
+    if os.geteuid() != 0:
+        pytest.skip("giving up root takes root")
+    mover.build("family.c")
+    result = mover.run(50, "work", "to-open", "drop-root", "work", unprivileged=False)
+    (name,) = profiles(mover.work.path)
+    assert profiles(mover.work / "open") == [] and name in warnings(result)[0]
+    assert mover.flat()["total"] == pytest.approx(100 * MS, abs=mover.slack())
+
+
 def test_a_set_user_id_program_ignores_the_variables(mover):
     work = mover.work
     if os.geteuid() != 0 or os.statvfs(work.path).f_flag & os.ST_NOSUID:

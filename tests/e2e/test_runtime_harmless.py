@@ -1,4 +1,4 @@
-"""A program behaves as it does unprofiled, linked and preloaded, at the least and most intrusion."""
+"""A program behaves as it does unprofiled, linked and preloaded, at a low and a high rate."""
 
 import os
 

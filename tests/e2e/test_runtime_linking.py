@@ -83,8 +83,7 @@ def test_static_cpp_keeps_its_own_unwinder(work):
 
 
 def test_a_library_and_its_program_may_both_link_it(work):
-    compile_program(work, "plugin.c", "libboth.so", "-shared", "-fPIC", "-DNAME=unused",
-                    "-DPADDING=1", *work.link_bmon)
+    compile_program(work, "plugin.c", "libboth.so", "-shared", "-fPIC", *work.link_bmon)
     compile_program(work, "spin.c", "prog", *work.link_bmon, "-Wl,--no-as-needed", "./libboth.so")
     assert_profiles(work)
 

@@ -62,6 +62,12 @@ def test_kernel_time_lands_on_the_calling_line(work, shared_work, mode, hz):
     assert lines["total"] == pytest.approx(guest.info()["cpu_time"], rel=0.03)
 
 
+def test_time_in_libc_with_signals_blocked_is_the_callers(guest):
+    guest.build("coroutines.c")
+    guest.run(400)
+    assert guest.flat()["total"] == pytest.approx(400 * MS, rel=0.1, abs=guest.slack())
+
+
 @pytest.mark.parametrize("hz", [1000, 2000])
 def test_sampling_does_not_lock_on_to_a_loop(linked, hz):
     guest = linked(hz)
