@@ -15,6 +15,9 @@
 #include <ftw.h>
 #include <unistd.h>
 
+/* Begins the names of the files by which libbmon gives each warning once in a run. */
+#define WARNING_MARK ".warned-"
+
 /* How far another host's clock may be ahead. A profile from beyond that is an old one. */
 #define MAX_CLOCK_SKEW_NS (60 * SECOND_NS)
 
@@ -51,6 +54,14 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
 void collection_remove(const Collection *collection) {
   enum { OPEN_DIRECTORIES = 4 };
   nftw(collection->directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+bool collection_has_warning(const Collection *collection) {
+  g_autoptr(GDir) listing = g_dir_open(collection->directory, 0, NULL);
+  for (const char *name; listing && (name = g_dir_read_name(listing));)
+    if (g_str_has_prefix(name, WARNING_MARK))
+      return true;
+  return false;
 }
 
 double collection_cpu_ns(const Collection *collection) {

@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collection, collection_free)
 
 void collection_remove(const Collection *collection);
 
+/* Whether libbmon has printed a warning in one of its processes. */
+bool collection_has_warning(const Collection *collection);
+
 /* The CPU time that its processes have recorded so far. */
 double collection_cpu_ns(const Collection *collection);
 

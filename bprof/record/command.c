@@ -43,17 +43,23 @@ void command_release_signals(Command *command) {
   restore_signals(command);
 }
 
+static int status_of_failure(int cause) {
+  return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
 /* Returns 0, or the errno of the failure. */
 static int spawn(Command *command, char **words, char **environment) {
+  /* With no descriptors to spare the command still runs, and only its status tells of a failure. */
   int report[2];
   if (pipe2(report, O_CLOEXEC) != 0)
-    return errno;
+    report[0] = report[1] = -1;
   command->pid = fork();
   if (command->pid == 0) {
     restore_signals(command);
     execvpe(words[0], words, environment);
     int failure = errno;
-    _exit(write(report[1], &failure, sizeof failure) > 0 ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+    G_GNUC_UNUSED ssize_t written = write(report[1], &failure, sizeof failure);
+    _exit(status_of_failure(failure));
   }
   int cause = command->pid < 0 ? errno : 0;
   close(report[1]);
@@ -81,7 +87,7 @@ bool command_start(Command *command, char **words, char **environment, GError **
   command->strangers = proc_own_children();
   int cause = spawn(command, words, environment);
   if (cause != 0) {
-    command->status = cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    command->status = status_of_failure(cause);
     return fail_to_run(words[0], cause, error);
   }
   command->has_processes = true;

@@ -87,9 +87,12 @@ static double add_unrecorded_time(Profile *profile, double true_ns) {
   return missing_ns;
 }
 
+/* False if nothing was recorded; with no error where libbmon has said why. */
 static bool account_for_processes(const Recording *recording, Profile *profile, GError **error) {
   const Command *command = &recording->command;
   double missing_ns = add_unrecorded_time(profile, command->cpu_ns);
+  if (profile->processes->len == 0 && collection_has_warning(recording->collection))
+    return false;
   if (!has_process(profile, command->pid)) {
     g_autofree char *explanation = preload_explain_failure(recording->options->command[0]);
     if (profile->processes->len == 0)

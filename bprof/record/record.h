@@ -13,7 +13,7 @@ typedef struct {
 } RecordOptions;
 
 /* Returns the path of the profile, which the caller frees, or NULL with an error, or NULL alone
- * where a warning has said beforehand that nothing can be recorded. In each case *status is what
+ * where a warning has said already that nothing can be recorded. In each case *status is what
  * bprof must exit with: the command's own status wherever the command ran. The command inherits
  * the caller's environment, descriptors, signal dispositions and mask. */
 char *record_command(const RecordOptions *options, int *status, GError **error);

@@ -144,3 +144,16 @@ def test_exporting_refuses_what_the_format_cannot_hold(work):
         refusal = work.bprof("--export=bmon", "-o", "out", *inputs, status=None)
         assert refusal.returncode != 0 and "pprof" in refusal.stderr
         assert not (work / "out").exists()
+
+
+def test_a_growing_profile_is_whole_at_every_instant(work):
+    work.build("runtime/many_stacks.c", "runtime/common.h")
+    totals = []
+    with work.start("./prog", 1000, env={"BPROF_HZ": "1000"}) as program:
+        while program.poll() is None:
+            run = work.bprof("--export=bmon", "-q", "-o", "copy", "prog", status=None)
+            assert not totals or "corrupt" not in run.stderr and "cut" not in run.stderr
+            if run.returncode == 0:
+                totals.append(work.view("--flat", "-n1", "prog", "copy")["total"])
+    totals.append(work.view("--flat", "-n1", "prog")["total"])
+    assert totals == sorted(totals) and totals[-1] > 0.9e9

@@ -137,6 +137,12 @@ def test_the_command_runs_where_nothing_can_be_written(work, directory):
     assert directory in message and "BPROFDIR" in message
 
 
+@pytest.mark.parametrize("limit, warnings", [("-f 1", 1), ("-n 4", 0)])
+def test_the_command_runs_under_tight_limits(work, limit, warnings):
+    run = work.run("sh", "-c", f'ulimit {limit}; exec "$@"', "sh", *QUIETLY, "echo", "ran")
+    assert (run.stdout, len(run.stderr.splitlines())) == ("ran\n", warnings)
+
+
 def test_nothing_is_written_through_a_link_at_the_profiles_name(work):
     work.write("victim", "precious")
     (work / "bmon.out").symlink_to("victim")
