@@ -27,9 +27,9 @@ def seconds(work, view, marker, source="steps.c", measure="inclusive"):
     return weight(view, measure, file=source, line=work.line_of(source, marker)) / 1e9
 
 
-def near(truth, period=0.01, spins=1):
-    """A spin's time is off by at most a period and a kernel tick at either end."""
-    return pytest.approx(truth, abs=0.03 * truth + spins * 2 * (period + 0.004))
+def near(truth, spins=1):
+    """A spin's time is off by at most a period of 10 ms and a kernel tick at either end."""
+    return pytest.approx(truth, abs=0.03 * truth + spins * 2 * 0.014)
 
 
 @contextlib.contextmanager

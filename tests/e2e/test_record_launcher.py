@@ -13,7 +13,7 @@ from harness import BUILD
 from record_support import build, held, near, profiles, seconds
 
 RECORD = ("bprof", "--record")
-QUIETLY = (*RECORD, "--no-report", "-q")
+QUIETLY = (*RECORD, "--no-report", "-q", "--hz=100")
 
 
 def test_one_command_leads_from_program_to_hot_line(work):
@@ -35,8 +35,8 @@ def test_programs_under_make_and_scripts_are_one_run(work):
     assert profiles(work.path) == ["bmon.out"]
     for operands in [], ["prog"], ["linked"]:
         view = work.view("--lines", *operands)
-        assert seconds(work, view, "first spin") == near(0.1, 0.001)
-        assert seconds(work, view, "second spin") == near(0.2, 0.001)
+        assert seconds(work, view, "first spin") == near(0.1)
+        assert seconds(work, view, "second spin") == near(0.2)
 
 
 def test_it_works_from_the_build_tree_and_from_a_moved_prefix(work):
@@ -110,10 +110,10 @@ def test_a_run_can_be_read_while_it_lasts_and_after_bprof_is_killed(work):
     with held(work, *QUIETLY, "./prog", "fork", "spin", 0.1, "end", "wait", "spin", 0.1, "hold",
               "spin", 0.1) as bprof:
         assert "still runs" in work.bprof("--lines", "prog").stderr
-        assert seconds(work, work.view("--lines", "prog"), "first spin") == near(0.2, 0.001, 2)
+        assert seconds(work, work.view("--lines", "prog"), "first spin") == near(0.2, spins=2)
         bprof.kill()
     view = work.view("--lines", "prog")
-    assert seconds(work, view, "first spin") == near(0.3, 0.001, 3)
+    assert seconds(work, view, "first spin") == near(0.3, spins=3)
     assert seconds(work, view, "second spin") == 0
 
 

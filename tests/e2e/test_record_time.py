@@ -18,7 +18,7 @@ def test_the_total_is_the_cpu_time_at_every_rate(work, bmon, launcher, hz, refus
     work.build("runtime/no_perf.c", "runtime/common.h", output="no_perf", bmon=False)
     command = [*(["./no_perf"] if refused else []), *launcher]
     command += [f"--hz={hz}"] if launcher else []
-    run = work.run(*command, "./prog", "spin", 2 if hz == 1 else 0.7, "clock", unprivileged=True,
+    run = work.run(*command, "./prog", "spin", 2, "clock", unprivileged=True,
                    env={} if launcher else {"BPROF_HZ": str(hz)})
     truth = float(run.stdout)
     view = work.view("--lines", "prog")
