@@ -34,7 +34,7 @@ static void add_ticks(const Sharer *sharer, uint64_t unit, uint64_t ticks) {
 
 /* As gprof shares a bin between functions, but in whole ticks. */
 static void share_evenly(Sharer *sharer, uint64_t first, uint64_t units, uint64_t ticks) {
-  uint64_t parts = MIN(units, MAX_PARTS);
+  uint64_t parts = CLAMP(units, 1, MAX_PARTS);
   for (uint64_t i = 0; i < MIN(parts, ticks); i++)
     add_ticks(sharer, first + (sharer->turn + i) % parts * units / parts,
               ticks / parts + (i < ticks % parts));

@@ -1,7 +1,6 @@
 # The formats of other tools, in and out.
 bprof_libbprof_a_SOURCES += \
   bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
-  bprof/base/leak_check.c \
   bprof/base/pprof_extras.c bprof/base/pprof_extras.h \
   bprof/read/bounds.h \
   bprof/read/detect_text.c bprof/read/detect_text.h \

@@ -32,8 +32,8 @@ def test_go_pprof_needs_no_binary(recorded):
     assert (total, rows) == (recorded.flat["total"], flat(recorded.flat))
     line = recorded.line_of("pair.c", "inlined loop")
     _, rows = go_top(recorded, "-lines", "prog.pb")
-    assert rows[f"spin {recorded / 'pair.c'}:{line}"][0] == weight(recorded.lines, "self", line=line,
-                                                                   file="pair.c") > 0
+    ours = weight(recorded.lines, "self", file="pair.c", line=line)
+    assert rows[f"spin {recorded / 'pair.c'}:{line}"][0] == ours > 0
     raw = go_pprof(recorded, "-raw", "prog.pb.gz")
     assert "samples/count cpu/nanoseconds" in raw and "0123abcd0123abcd" in raw
     assert "thread:[prog]" in raw and "PeriodType: cpu nanoseconds" in raw

@@ -29,13 +29,14 @@ def test_times_calls_and_lines(work, pie):
     profile(work, pie)
     view, seconds = work.view("--flat", "prog", "gmon.out"), gprof_seconds(work)
     assert view["total"] / 1e9 == pytest.approx(sum(seconds.values()), abs=0.021)
-    assert weight(view, "self", function="heavy") / 1e9 == pytest.approx(seconds["heavy"], abs=0.021)
+    heavy = weight(view, "self", function="heavy")
+    assert heavy / 1e9 == pytest.approx(seconds["heavy"], abs=0.021)
     assert {row["function"]: row["calls"] for row in view["rows"] if row.get("calls")} == CALLS
     assert weight(view, "inclusive", function="descend") >= weight(view, "self", function="spin")
     assert "estimate" in work.bprof("--flat", "prog", "gmon.out").stdout
     assert "warning" not in work.bprof("prog", "gmon.out").stderr
     ticks = work.column("pair.c.bprof")[work.line_of("pair.c", "heavy loop")]
-    assert int(ticks) * TICK > weight(view, "self", function="heavy") / 2
+    assert int(ticks) * TICK > heavy / 2
     assert "20 calls" in work.bprof("--export=dot", "prog", "gmon.out").stdout
     assert "calls=9 " in work.bprof("--export=callgrind", "prog", "gmon.out").stdout
     work.bprof("--export=pprof", "-o", "saved.pb.gz", "prog", "gmon.out")

@@ -12,9 +12,10 @@ WORK = 3000000
 
 
 def record(work, *options, command=("./prog", WORK)):
-    result = work.run("perf", "record", "-N", "-B", "-o", "perf.data", "-F", 997, "-e", "cpu-clock:u", *options,
-                      *command, status=None, env={"HOME": str(work.path)})
-    if result.returncode != 0 and re.search("permission|paranoid|not supported", result.stderr, re.I):
+    result = work.run("perf", "record", "-N", "-B", "-o", "perf.data", "-F", 997,
+                      "-e", "cpu-clock:u", *options, *command, status=None,
+                      env={"HOME": str(work.path)})
+    if result.returncode and re.search("permi|paranoid|not supported", result.stderr, re.I):
         pytest.skip("the kernel refuses perf_event_open")
     assert result.returncode == 0, result.stderr
 
@@ -67,7 +68,8 @@ def test_every_way_to_print_one_recording_agrees(work):
     for options in ([], ["--header", "--show-mmap-events", "--show-task-events", "--ns"], ["-G"],
                     ["-F", "+srcline,+pid"], ["-F", "+addr"], ["-G", "-F", "+addr,+misc"],
                     ["-F", "-time,-cpu"], ["-F", "-event"], ["--no-inline"],
-                    ["-F", "comm,tid,ip,sym,dso"], ["-F", "ip,sym,dso"], ["-G", "-F", "ip,sym,dso"]):
+                    ["-F", "comm,tid,ip,sym,dso"], ["-F", "ip,sym,dso"],
+                    ["-G", "-F", "ip,sym,dso"]):
         script(work, *options)
         assert work.bprof("--lines", "prog", "perf.txt").stderr == "", options
         view = work.view("--lines", "prog", "perf.txt")

@@ -28,7 +28,8 @@ def view(work, pprof, *options):
 @pytest.mark.parametrize("id_step", [1, 1000, 1 << 40])
 def test_fields_in_any_order_with_any_ids(work, id_step):
     pprof = cpu_profile(id_step=id_step)
-    rest = pprof.fields[2:] + [field(99, b"unknown"), b"\xa1\x06" + bytes(8), b"\xa5\x06" + bytes(4)]
+    unknown = [field(99, b"unknown"), b"\xa1\x06" + bytes(8), b"\xa5\x06" + bytes(4)]
+    rest = pprof.fields[2:] + unknown
     random.Random(id_step).shuffle(rest)
     pprof.fields[2:] = rest
     ours = view(work, pprof)
