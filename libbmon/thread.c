@@ -127,6 +127,7 @@ void threads_forget_after_fork(void) {
     thread->record = NULL;
     thread->last_count = NULL;
     thread->postponed_ns = 0;
+    thread->next_refresh_ns = 0;
   }
 }
 

@@ -84,7 +84,7 @@ void handle_signal(int number, siginfo_t *info, void *context) {
   if (source == SOURCE_TICK && weight_ns > 0)
     thread->last_count = count;
   if (source == SOURCE_TICK)
-    process_tick();
+    process_tick(thread);
   thread->in_handler = false;
   process_leave();
 }

@@ -90,6 +90,10 @@ Module *modules_add_resident(const struct dl_phdr_info *info) {
       module->start = start;
     if (header->p_type == PT_LOAD && start + header->p_memsz > module->end)
       module->end = start + header->p_memsz;
+    if (header->p_type == PT_LOAD && header->p_flags & PF_X) {
+      module->code_start = start;
+      module->code_end = start + header->p_memsz;
+    }
   }
   module->id = identify(module);
   return module;
@@ -99,10 +103,17 @@ const Module *modules_program(void) {
   return &residents[0];
 }
 
+/* Another library may lie in a gap between the segments. */
+static bool is_within(const Module *resident, uintptr_t address) {
+  return (address >= resident->code_start && address < resident->code_end) ||
+         (address >= resident->start && address < resident->end &&
+          module_holds(resident, address, 1, 0));
+}
+
 const Module *module_at(uintptr_t address, Module *scratch) {
   for (size_t i = 0; i < resident_count; i++)
-    if (address >= residents[i].start && address < residents[i].end)
-      return module_holds(&residents[i], address, 1, 0) ? &residents[i] : NULL;
+    if (is_within(&residents[i], address))
+      return &residents[i];
   struct dl_find_object found;
   if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
     return NULL;

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
   uintptr_t start, end, bias;
+  uintptr_t code_start, code_end; /* of a resident: one executable segment */
   const ElfW(Phdr) * headers;
   size_t header_count;
   const char *name;

@@ -11,7 +11,7 @@
 #include <sys/prctl.h>
 
 /* Reading the process's clock takes time in proportion to its threads. */
-enum { REFRESH_NS = 3000000, REFRESH_NS_PER_THREAD = 20000, SAMPLES_PER_NAMING = 16 };
+enum { REFRESH_NS = 7000000, REFRESH_NS_PER_THREAD = 20000, SAMPLES_PER_NAMING = 32 };
 
 Process process;
 static _Atomic(BmonProcess *) record;
@@ -199,7 +199,10 @@ void process_refresh(void) {
   own->flags = process.flags;
 }
 
-void process_tick(void) {
+void process_tick(Thread *thread) {
+  if (thread->clocks.cpu_ns < thread->next_refresh_ns)
+    return;
+  thread->next_refresh_ns = thread->clocks.cpu_ns + REFRESH_NS;
   int64_t now = clock_ns(CLOCK_MONOTONIC), due = next_refresh_ns;
   int64_t next = now + REFRESH_NS + (int64_t)process.threads * REFRESH_NS_PER_THREAD;
   if (now >= due && atomic_compare_exchange_strong(&next_refresh_ns, &due, next))

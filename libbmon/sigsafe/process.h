@@ -43,7 +43,7 @@ bool process_has_writers(void);
 
 /* Brings the times and flags in the file up to date. The second does so only now and then. */
 void process_refresh(void);
-void process_tick(void);
+void process_tick(Thread *thread);
 
 void process_set_paused(bool paused);
 

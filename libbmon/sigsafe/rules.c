@@ -52,8 +52,7 @@ static Rule make_rule(const Module *module, uintptr_t address) {
   return rule;
 }
 
-bool rule_for(const Module *module, uintptr_t address, Rule *rule) {
-  uint64_t key = (uint64_t)module->id << BMON_ADDRESS_BITS | (address - module->start);
+static bool find_rule(uint64_t key, const Module *module, uintptr_t address, Rule *rule) {
   Entry *set = cache[mix(key) >> (64 - SET_BITS)];
   if (look_up(set, key, rule))
     return true;
@@ -63,4 +62,12 @@ bool rule_for(const Module *module, uintptr_t address, Rule *rule) {
   remember(set, key, rule);
   unlock();
   return true;
+}
+
+const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address) {
+  uint64_t key = (uint64_t)module->id << BMON_ADDRESS_BITS | (address - module->start);
+  size_t slot = mix(key) >> (64 - RECENT_BITS);
+  if (recent[slot].key != key)
+    recent[slot].key = find_rule(key, module, address, &recent[slot].rule) ? key : 0;
+  return recent[slot].key ? &recent[slot].rule : NULL;
 }

@@ -29,8 +29,16 @@ typedef struct {
   RuleKind kind;
 } Rule;
 
-/* `address` lies within the frame's current instruction. False if the rule is not known yet and
+/* A thread's latest rules, side by side: a handler starts with cold caches, and pays by the page.
+ */
+enum { RECENT_BITS = 6 };
+typedef struct {
+  uint64_t key;
+  Rule rule;
+} RecentRules[1 << RECENT_BITS];
+
+/* `address` lies within the frame's current instruction. NULL if the rule is not known yet and
  * another thread holds the lock. */
-bool rule_for(const Module *module, uintptr_t address, Rule *rule);
+const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address);
 
 #endif

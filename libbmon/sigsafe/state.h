@@ -6,6 +6,7 @@
 #include "../bmon_format.h"
 #include "arch.h"
 #include "clocks.h"
+#include "rules.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -33,14 +34,16 @@ typedef enum {
 
 typedef struct {
   Clocks clocks;
-  uint64_t postponed_ns; /* of samples that would have had to wait */
-  BmonThread *record;    /* NULL until the first sample */
-  BmonCount *last_count; /* of the latest tick that had weight, or NULL if that was lost */
+  uint64_t postponed_ns;   /* of samples that would have had to wait */
+  BmonThread *record;      /* NULL until the first sample */
+  BmonCount *last_count;   /* of the latest tick that had weight, or NULL if that was lost */
+  int64_t next_refresh_ns; /* on its CPU clock */
   unsigned samples;
   Blocking blocking;
   bool in_handler;
   uintptr_t stack_low, stack_high;
   stack_t own_altstack, program_altstack;
+  RecentRules recent_rules;
   uint64_t places[]; /* room for one stack */
 } Thread;
 

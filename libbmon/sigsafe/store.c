@@ -38,7 +38,8 @@ static long write_all(long fd, const void *bytes, size_t size, size_t offset) {
 static long allocate(long fd, size_t from, size_t to) {
   if (to > size_limit())
     return -EFBIG;
-  long result = SYS(fallocate, fd, 0, from, to - from);
+  /* The first room is written instead: a short run then never waits for blocks on the disk. */
+  long result = from == 0 ? -EOPNOTSUPP : SYS(fallocate, fd, 0, from, to - from);
   if (result != -EOPNOTSUPP)
     return result;
   static char zeros[FIRST_CAPACITY];

@@ -83,11 +83,11 @@ static inline bool step(Walk *walk, const Rule *rule) {
 }
 
 /* Code outside every module has no unwind data, but an emulator keeps its signal return there. */
-static Rule rule_without_module(Walk *walk) {
+static const Rule *rule_without_module(Walk *walk) {
+  static const Rule signal_frame = {.kind = RULE_SIGNAL}, not_code = {.kind = RULE_NOT_CODE};
   bool readable =
       page_is_readable(walk, walk->pc) && page_is_readable(walk, walk->pc + CODE_WINDOW);
-  bool signal = readable && arch_is_signal_return((const uint8_t *)walk->pc);
-  return (Rule){.kind = signal ? RULE_SIGNAL : RULE_NOT_CODE};
+  return readable && arch_is_signal_return((const uint8_t *)walk->pc) ? &signal_frame : &not_code;
 }
 
 WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) {
@@ -96,27 +96,24 @@ WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) 
   Module scratch;
   const Module *module = NULL;
   uint64_t number = 0;
-  uintptr_t ruled = 0;
-  Rule rule = {.kind = RULE_NOT_CODE};
   for (*depth = 0; *depth < settings.depth;) {
     uintptr_t address = walk.pc - !walk.interrupted;
     if (!module || address < module->start || address >= module->end) {
       module = module_at(address, &scratch);
       number = module ? module_number(module) : 0;
     }
-    if (!module)
-      rule = rule_without_module(&walk);
-    else if (!number || (address != ruled && !rule_for(module, address, &rule)))
+    const Rule *rule =
+        module ? rule_for(thread->recent_rules, module, address) : rule_without_module(&walk);
+    if (!rule || (module && !number))
       return WALK_BLOCKED;
-    ruled = address;
-    if (rule.kind == RULE_NOT_CODE && !walk.interrupted)
+    if (rule->kind == RULE_NOT_CODE && !walk.interrupted)
       break;
     uintptr_t offset = module ? address - module->bias : address;
     thread->places[(*depth)++] = number << BMON_ADDRESS_BITS | (offset & ADDRESS_MASK);
-    if (rule.kind == RULE_OUTERMOST)
+    if (rule->kind == RULE_OUTERMOST)
       return WALK_WHOLE;
-    if (rule.kind == RULE_SIGNAL ? !leave_signal_frame(&walk)
-                                 : rule.kind != RULE_STEP || !step(&walk, &rule))
+    if (rule->kind == RULE_SIGNAL ? !leave_signal_frame(&walk)
+                                  : rule->kind != RULE_STEP || !step(&walk, rule))
       break;
   }
   return WALK_TRUNCATED;
