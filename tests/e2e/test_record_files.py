@@ -22,9 +22,9 @@ def spins(work, *operands, **more):
 def test_a_run_replaces_the_one_before(work, bmon, launcher):
     build(work, bmon=bmon)
     work.run(*launcher, "./prog", "child", 0.05)
-    work.run(*launcher, "./prog", "spin", 0.15)
+    work.run(*launcher, "./prog", "spin", 0.25)
     assert profiles(work.path) == ["bmon.out"]
-    assert spins(work, "prog") == (near(0.15), 0)
+    assert spins(work, "prog") == (near(0.25), 0)
     assert work.bprof("--lines", "prog").stderr == ""
 
 

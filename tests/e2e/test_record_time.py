@@ -50,9 +50,9 @@ def test_parent_and_child_each_count_once(work, bmon, launcher, child, ending):
 def test_the_profile_survives_every_death(work, bmon, launcher, way, number):
     build(work, bmon=bmon)
     status = 3 if number is None else 128 + number if launcher else -number
-    work.run(*launcher, "./prog", "spin", 0.4, "die", way, status=status, unprivileged=True,
+    work.run(*launcher, "./prog", "spin", 0.6, "die", way, status=status, unprivileged=True,
              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
-    assert work.view("--lines", "prog")["total"] / 1e9 >= 0.95 * 0.4
+    assert work.view("--lines", "prog")["total"] / 1e9 >= 0.95 * 0.6
 
 
 @both_ways
