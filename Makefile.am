@@ -5,7 +5,11 @@ noinst_LIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE bootstrap testdata
+EXTRA_DIST = bootstrap testdata
+
+nobase_dist_doc_DATA = README.md LICENSE doc/architecture.md doc/building.md doc/format.md \
+  doc/formats.md doc/performance.md doc/recording.md doc/reports.md doc/runtime.md doc/sources.md \
+  doc/troubleshooting.md doc/tutorial.md doc/viewer.md doc/viewer.png
 
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr
