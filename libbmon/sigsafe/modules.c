@@ -6,8 +6,17 @@
 
 enum { MOST_RESIDENTS = 4, ID_BITS = 12, ID_COUNT = 1 << ID_BITS, SMALLEST_PAGE = 4096 };
 
+/* Three fields that follow each other in the private part of glibc's link_map. */
+typedef struct {
+  const ElfW(Phdr) * headers;
+  ElfW(Addr) entry;
+  ElfW(Half) header_count;
+} LoaderView;
+
+enum { SMALLEST_LINK_MAP = 1024 };
+
 static Module residents[MOST_RESIDENTS];
-static size_t resident_count;
+static size_t resident_count, loader_view_offset;
 
 /* By id. A fingerprint tells a library from the one that was at its address before. */
 static _Atomic uint64_t fingerprints[ID_COUNT];
@@ -74,6 +83,32 @@ static unsigned identify(const Module *module) {
   return 0;
 }
 
+/* BOLT and patchelf move a library's program headers, and then only the loader knows where they
+ * are. dl_iterate_phdr would tell, under a lock. So we learn where it looks, from its own answer.
+ */
+static void find_loader_view(const Module *known) {
+  struct dl_find_object found;
+  if (_dl_find_object((void *)known->code_start, &found) != 0 || !found.dlfo_link_map)
+    return;
+  for (size_t at = sizeof(struct link_map);
+       !loader_view_offset && at + sizeof(LoaderView) <= SMALLEST_LINK_MAP; at += sizeof(void *)) {
+    const LoaderView *view = (const LoaderView *)((const char *)found.dlfo_link_map + at);
+    if (view->headers == known->headers && view->header_count == known->header_count)
+      loader_view_offset = at;
+  }
+}
+
+static LoaderView find_headers(const struct dl_find_object *found) {
+  if (loader_view_offset)
+    return *(const LoaderView *)((const char *)found->dlfo_link_map + loader_view_offset);
+  const ElfW(Ehdr) *elf = found->dlfo_map_start;
+  if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
+      elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
+    return (LoaderView){0};
+  return (LoaderView){.headers = (const ElfW(Phdr) *)((const char *)elf + elf->e_phoff),
+                      .header_count = elf->e_phnum};
+}
+
 Module *modules_add_resident(const struct dl_phdr_info *info) {
   if (resident_count == MOST_RESIDENTS)
     return NULL;
@@ -96,6 +131,8 @@ Module *modules_add_resident(const struct dl_phdr_info *info) {
     }
   }
   module->id = identify(module);
+  if (module == modules_program())
+    find_loader_view(module);
   return module;
 }
 
@@ -117,15 +154,14 @@ const Module *module_at(uintptr_t address, Module *scratch) {
   struct dl_find_object found;
   if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
     return NULL;
-  const ElfW(Ehdr) *elf = found.dlfo_map_start;
-  if (memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
-      elf->e_phoff + elf->e_phnum * sizeof(ElfW(Phdr)) > SMALLEST_PAGE)
+  LoaderView view = find_headers(&found);
+  if (!view.headers)
     return NULL;
   *scratch = (Module){.start = (uintptr_t)found.dlfo_map_start,
                       .end = (uintptr_t)found.dlfo_map_end,
                       .bias = found.dlfo_link_map->l_addr,
-                      .headers = (const ElfW(Phdr) *)((const char *)elf + elf->e_phoff),
-                      .header_count = elf->e_phnum,
+                      .headers = view.headers,
+                      .header_count = view.header_count,
                       .name = found.dlfo_link_map->l_name};
   scratch->id = identify(scratch);
   return scratch->id ? scratch : NULL;
