@@ -10,6 +10,9 @@
 
 static bool installed;
 
+/* The signals whose action has lost SAMPLE_SIGNAL from its mask. */
+static _Atomic uint64_t lenient_actions;
+
 /* Our own signals interrupt no system call, so SA_RESTART can follow the program's wish. */
 static void install_handler(void) {
   struct sigaction action = {.sa_sigaction = handle_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
@@ -19,11 +22,52 @@ static void install_handler(void) {
   next_libc()->sigaction(SAMPLE_SIGNAL, &action, NULL);
 }
 
+/* A sample that waits for a handler's return would blame the line that the handler interrupted. So
+ * a mask that was filled wholesale lets samples through, as a thread's does. */
+static bool wants_leniency(const struct sigaction *action) {
+  return is_wholesale(&action->sa_mask) && has_signal(&action->sa_mask, SAMPLE_SIGNAL) &&
+         !program_has_handler();
+}
+
+static int change_other_action(int number, const struct sigaction *wanted, struct sigaction *old) {
+  uint64_t bit = signal_bit(number);
+  bool was_lenient = lenient_actions & bit;
+  bool is_lenient = wanted ? wants_leniency(wanted) : was_lenient;
+  if (is_lenient != was_lenient && !process_is_ours())
+    is_lenient = was_lenient;
+  struct sigaction lenient;
+  if (wanted && is_lenient && wants_leniency(wanted)) {
+    lenient = *wanted;
+    sigdelset(&lenient.sa_mask, SAMPLE_SIGNAL);
+    wanted = &lenient;
+  }
+  if (next_libc()->sigaction(number, wanted, old) != 0)
+    return -1;
+  if (is_lenient != was_lenient)
+    lenient_actions ^= bit;
+  if (old && was_lenient && is_wholesale(&old->sa_mask))
+    sigaddset(&old->sa_mask, SAMPLE_SIGNAL);
+  return 0;
+}
+
+/* For actions that were set before we started, or before the program had a use for our signal. */
+static void review_actions(uint64_t numbers) {
+  int saved_errno = errno;
+  for (int number = 1; number < NSIG; number++) {
+    struct sigaction action;
+    if (numbers & signal_bit(number) && change_other_action(number, NULL, &action) == 0 &&
+        is_wholesale(&action.sa_mask))
+      change_other_action(number, &action, NULL);
+  }
+  errno = saved_errno;
+}
+
 void signals_start(void) {
   struct sigaction before = {0};
   next_libc()->sigaction(SAMPLE_SIGNAL, NULL, &before);
   set_program_action(&before);
   install_handler();
+  review_actions(~signal_bit(SAMPLE_SIGNAL));
   installed = true;
 }
 
@@ -35,14 +79,18 @@ bool signals_were_taken(void) {
 
 /* A child of vfork shares our memory, but has actions of its own. */
 static int change_action(int number, const struct sigaction *wanted, struct sigaction *old) {
-  if (number != SAMPLE_SIGNAL || !installed)
+  if (!installed || number < 1 || number >= NSIG)
     return next_libc()->sigaction(number, wanted, old);
+  if (number != SAMPLE_SIGNAL)
+    return change_other_action(number, wanted, old);
   struct sigaction before = *program_action();
   if (wanted && !process_is_ours())
     next_libc()->sigaction(number, wanted, NULL);
   else if (wanted) {
     set_program_action(wanted);
     install_handler();
+    if (program_has_handler())
+      review_actions(lenient_actions);
   }
   if (old)
     *old = before;

@@ -1,5 +1,7 @@
 """Time is neither lost nor moved. The truth is the CPU clock of the thread that did the work."""
 
+import struct
+
 import pytest
 
 from guest import MS, PROGRAMS, Guest, compile_program, skip_without_perf
@@ -44,6 +46,13 @@ def test_blocked_signals_never_blame_an_innocent_line(guest):
             200 * MS, rel=0.05, abs=guest.slack())
     assert weight(flat, "inclusive", function="innocent") <= guest.slack()
     assert flat["unsampled"] > 200 * MS - guest.slack(3)
+
+
+def test_a_handler_that_blocks_all_signals_keeps_its_time(guest):
+    guest.build("handlers.c")
+    truth = float(guest.run(200).stdout) * MS
+    assert weight(guest.flat(), "inclusive", function="busy_handler") == pytest.approx(
+        truth, rel=0.05, abs=guest.slack(2))
 
 
 @pytest.mark.parametrize("mode, hz", [("linked", 100), ("preloaded", 1000), ("linked", 10000)])
@@ -98,10 +107,19 @@ def test_totals_hold_without_perf_events(linked):
     assert info["total"] == pytest.approx(400 * MS, rel=0.03, abs=guest.slack())
 
 
+def move_program_headers(path):
+    """To the end of the file, as BOLT and patchelf do."""
+    data = bytearray(path.read_bytes())
+    offset, size, count = struct.unpack_from("<32xQ14xHH", data)
+    struct.pack_into("<Q", data, 32, len(data))
+    path.write_bytes(data + data[offset:offset + size * count])
+
+
 def test_plugins_at_one_address_keep_their_own_lines(guest):
     for name, padding in (("a", 200), ("b", 900)):
         compile_program(guest.work, "plugin.c", f"{name}.so", "-shared", "-fPIC",
                         f"-DNAME=plugin_{name}", f"-DPADDING={padding}")
+    move_program_headers(guest.work / "b.so")
     guest.build("plugin_host.c")
     assert guest.run(100).stdout == "same address\n"
     flat = guest.flat()
