@@ -30,6 +30,13 @@ static void note_module(RunFile *file, const Module *module, const Module *progr
       module_is_identified(module) ? module_same_build(module, program) : is_namesake;
 }
 
+Input *open_live_file(const char *path, GError **error) {
+  g_autofree char *bytes = NULL;
+  gsize size;
+  return g_file_get_contents(path, &bytes, &size, error) ? input_from_bytes(path, bytes, size)
+                                                         : NULL;
+}
+
 static void read_summary(RunFile *file, const Module *program) {
   g_autoptr(Input) input = input_open(file->path, &file->error);
   Records records;

@@ -2,6 +2,7 @@
 #ifndef BPROF_READ_BMON_FILES_H
 #define BPROF_READ_BMON_FILES_H
 
+#include "base/input.h"
 #include "model/profile.h"
 
 /* Begins the name of the directory in which `bprof --record` collects one run. */
@@ -34,5 +35,8 @@ bool run_files_scan(GPtrArray *files, const char *directory, const Module *progr
 
 /* Drops each file whose processes are all in other files, as those of a copy or a merge are. */
 void run_files_drop_copies(GPtrArray *files);
+
+/* Unlike input_open, this shows no progress: the terminal belongs to the recorded command. */
+Input *open_live_file(const char *path, GError **error);
 
 #endif

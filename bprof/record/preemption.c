@@ -1,5 +1,6 @@
 #include "record/preemption.h"
 
+#include "read/bmon_files.h"
 #include "read/bmon_records.h"
 #include "record/ledger.h"
 
@@ -50,7 +51,7 @@ static Runner *runner_of(GHashTable *runners, const Stack *stack) {
 
 /* Fills `runners`, by the reference to their record, and `grown` with stacks. */
 static void find_growth(Preemption *preemption, GHashTable *runners, GPtrArray *grown) {
-  g_autoptr(Input) input = input_open(preemption->path, NULL);
+  g_autoptr(Input) input = open_live_file(preemption->path, NULL);
   Records records;
   if (!input || !records_start(&records, input, NULL))
     return;
@@ -99,7 +100,7 @@ static void append_waiting_counts(const Preemption *preemption, GString *file) {
 }
 
 Input *preemption_extend_file(const Preemption *preemption, GError **error) {
-  g_autoptr(Input) input = input_open(preemption->path, error);
+  g_autoptr(Input) input = open_live_file(preemption->path, error);
   size_t size;
   const uint8_t *bytes = input ? input_peek(input, preemption->end, &size, error) : NULL;
   if (!bytes)

@@ -1,6 +1,7 @@
 #include "record/watch.h"
 
 #include "read/bmon.h"
+#include "read/bmon_files.h"
 #include "read/bmon_records.h"
 #include "record/clock.h"
 #include "record/ledger.h"
@@ -32,7 +33,7 @@ struct Watch {
 };
 
 static bool read_process(Watch *watch, const char *path) {
-  g_autoptr(Input) input = input_open(path, NULL);
+  g_autoptr(Input) input = open_live_file(path, NULL);
   Records records;
   if (!input || !records_start(&records, input, NULL))
     return false;
