@@ -13,13 +13,15 @@
 
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
 
-static const int relayed_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM};
+static const int relayed_signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
+                                      SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP};
 
 void command_hold_signals(Command *command) {
   sigemptyset(&command->watched);
   for (size_t i = 0; i < G_N_ELEMENTS(relayed_signals); i++)
     sigaddset(&command->watched, relayed_signals[i]);
   sigaddset(&command->watched, SIGCHLD);
+  sigaddset(&command->watched, SIGCONT);
   /* Our own failed writes must not end us while the command runs. */
   sigaddset(&command->watched, SIGPIPE);
   sigaddset(&command->watched, SIGXFSZ);
@@ -109,7 +111,11 @@ static void reap(Command *command) {
   int status;
   struct rusage usage;
   pid_t pid;
-  while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
+  while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
+    if (pid == command->pid)
+      command->is_stopped = WIFSTOPPED(status) && !command->has_ended;
+    if (WIFSTOPPED(status) || WIFCONTINUED(status))
+      continue;
     if (pid == command->witness.pid) {
       witness_stop(&command->witness);
       continue;
@@ -129,25 +135,84 @@ static void reap(Command *command) {
 
 static bool has_reached_command(Command *command, const siginfo_t *info) {
   int number = info->si_signo;
-  bool is_from_keyboard = info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT);
+  bool is_from_keyboard =
+      info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
   bool went_to_group = witness_received(&command->witness, number) || is_from_keyboard;
   return went_to_group && getpgid(command->pid) == getpgrp();
 }
 
+/* Whether a stop has been called off already. Another stop signal would discard this news. */
+static bool was_continued(void) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
 static void relay(Command *command, const siginfo_t *info) {
   int number = info->si_signo;
-  command->was_interrupted |=
-      command->has_ended || number == SIGINT || number == SIGTERM || number == SIGQUIT;
-  if (!command->has_ended && !has_reached_command(command, info) && info->si_pid != command->pid)
+  if (number == SIGTSTP)
+    command->was_asked_to_stop = true;
+  else if (command->has_ended || number == SIGINT || number == SIGTERM || number == SIGQUIT)
+    command->was_interrupted = true;
+  if (!command->has_ended && !has_reached_command(command, info) && info->si_pid != command->pid &&
+      !(number == SIGTSTP && was_continued()))
     kill(command->pid, number);
+}
+
+/* Where no shell could continue us, the kernel discards this signal. */
+static void stop_self(void) {
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGTSTP);
+  raise(SIGTSTP);
+  sigprocmask(SIG_UNBLOCK, &stop, NULL);
+  sigprocmask(SIG_BLOCK, &stop, NULL);
+}
+
+static int open_terminal(void) {
+  return open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+/* The shell sees only us, so we stop when the command does, and no sooner: it may have a screen to
+ * restore first, or decline. One that is stopped from outside, away from a shell, is not followed,
+ * since nobody would continue us. */
+static void follow_stop(Command *command) {
+  int terminal = open_terminal();
+  pid_t foreground = tcgetpgrp(terminal);
+  close(terminal);
+  bool is_in_front = foreground > 0 && foreground == getpgid(command->pid);
+  command->had_terminal = is_in_front && foreground != getpgrp();
+  if ((command->was_asked_to_stop || (is_in_front && getpgrp() == getpid())) && !was_continued())
+    stop_self();
+  command->was_asked_to_stop = false;
+}
+
+/* A command that is still stopped was not in the group that the signal went to. */
+static void relay_continuation(Command *command) {
+  command->was_asked_to_stop = false;
+  reap(command);
+  if (!command->is_stopped)
+    return;
+  pid_t group = getpgid(command->pid);
+  int terminal = open_terminal();
+  if (command->had_terminal && tcgetpgrp(terminal) == getpgrp())
+    tcsetpgrp(terminal, group);
+  close(terminal);
+  kill(group == command->pid ? -group : command->pid, SIGCONT);
+  command->is_stopped = false;
 }
 
 void command_wait(Command *command, int64_t timeout_ns) {
   struct timespec timeout = {timeout_ns / SECOND_NS, timeout_ns % SECOND_NS};
   siginfo_t info;
   int number = sigtimedwait(&command->watched, &info, &timeout);
+  bool was_stopped = command->is_stopped;
   if (number == SIGCHLD)
     reap(command);
+  else if (number == SIGCONT)
+    relay_continuation(command);
   else if (number > 0 && number != SIGPIPE && number != SIGXFSZ)
     relay(command, &info);
+  if (number == SIGTSTP ? command->is_stopped || command->has_ended
+                        : command->is_stopped && !was_stopped)
+    follow_stop(command);
 }

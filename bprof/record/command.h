@@ -11,12 +11,15 @@
 
 typedef struct {
   pid_t pid;
-  int status;            /* as a shell gives it, once has_ended is set */
-  bool has_ended;        /* the command itself; descendants may outlive it */
-  bool has_processes;    /* it or a descendant still runs */
-  bool was_interrupted;  /* a signal has asked us to finish */
-  double cpu_ns;         /* of all the processes that have ended */
-  GHashTable *strangers; /* children that we had before, as for `2> >(tee log)`; may be NULL */
+  int status;           /* as a shell gives it, once has_ended is set */
+  bool has_ended;       /* the command itself; descendants may outlive it */
+  bool has_processes;   /* it or a descendant still runs */
+  bool was_interrupted; /* a signal has asked us to finish */
+  bool is_stopped;
+  bool was_asked_to_stop; /* by a SIGTSTP that the command has not obeyed yet */
+  bool had_terminal;      /* when it stopped, in a process group of its own */
+  double cpu_ns;          /* of all the processes that have ended */
+  GHashTable *strangers;  /* children that we had before, as for `2> >(tee log)`; may be NULL */
   Witness witness;
   sigset_t watched, given_mask;
   struct sigaction given_child_action;

@@ -1,11 +1,13 @@
 """bprof --record: the command runs as it would alone, and one profile and a report follow."""
 
+import contextlib
 import os
 import pty
 import resource
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +104,59 @@ def test_ctrl_c_at_a_terminal_ends_the_command_and_brings_the_report(work):
     os.close(keyboard)
     os.close(terminal)
     assert bprof.returncode == 128 + signal.SIGINT and "first spin" in bprof.messages
+
+
+def in_own_job():
+    signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+    os.setpgid(0, 0)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_bprof_stops_and_goes_on_with_the_command(work, send):
+    build(work, bmon=False)
+    with held(work, *QUIETLY, "./prog", "hold", preexec_fn=in_own_job) as bprof:
+        send(bprof.pid, signal.SIGTSTP)
+        assert os.WIFSTOPPED(os.waitpid(bprof.pid, os.WUNTRACED)[1])
+        state = Path(f"/proc/{bprof.program_pid}/stat").read_text().split()[2]
+        send(bprof.pid, signal.SIGCONT)
+    assert state == "T" and bprof.returncode == 0
+
+
+def screen_of(work, script):
+    """Runs a shell with job control on a terminal of its own."""
+    def take_terminal():
+        signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+        os.open(os.ttyname(terminal), os.O_RDWR)
+
+    screen, terminal = pty.openpty()
+    with work.start("timeout", "--foreground", "-sKILL", 60, "bash", "-mc", script, stdin=terminal,
+                    stdout=terminal, stderr=terminal, start_new_session=True,
+                    preexec_fn=take_terminal, env={"TERM": "xterm"}):
+        os.close(terminal)
+        text = b""
+        with contextlib.suppress(OSError):
+            while part := os.read(screen, 4096):
+                text += part
+    os.close(screen)
+    return text.decode()
+
+
+@pytest.mark.parametrize("command, stops", [
+    ("sh -c 'kill -TSTP $$; exit 5'", True),
+    ("bash -mc 'suspend -f; read -t 0.01; [ $? -gt 128 ] && exit 5'", True),
+    ("sh -c 'trap : TSTP; kill -TSTP 0; sleep 0.1; exit 5'", False),
+], ids=["stops-itself", "own-group", "declines"])
+def test_the_shell_sees_a_stop_just_when_the_command_stops(work, command, stops):
+    text = screen_of(work, f"{' '.join(QUIETLY)} {command}; s=$?; "
+                           "[ $s = 5 ] || { fg; s=$?; }; echo status $s")
+    assert ("Stopped" in text) == stops and "status 5" in text
+
+
+def test_nothing_is_drawn_over_the_commands_screen(work):
+    build(work, bmon=False)
+    text = screen_of(work, "bprof --record --wall --no-report sh -c "
+                           "'./prog sleep 1.1 spin 0.1; echo end'")
+    assert text.startswith("end")
 
 
 def test_a_run_can_be_read_while_it_lasts_and_after_bprof_is_killed(work):
