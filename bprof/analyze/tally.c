@@ -34,11 +34,23 @@ static double variance(double weight, double samples) {
   return samples > 0 ? weight * weight / samples : NAN;
 }
 
-double difference_error(const Tally *tally) {
-  return Z_95 * sqrt(variance(tally->weight + tally->base_weight, tally->samples) +
-                     variance(tally->base_weight, tally->base_samples));
+/* Had nothing changed, each sample would fall on a side by the two rates alone. This keeps a slow
+ * rate's want of samples from passing for a change. */
+static double pooled_variance(const Tally *tally, const Tally *total) {
+  const Tally *now = tally->samples > 0 ? tally : total;
+  const Tally *base = tally->base_samples > 0 ? tally : total;
+  if (now->samples <= 0 || base->base_samples <= 0)
+    return 0;
+  return (tally->samples + tally->base_samples) * (now->weight + now->base_weight) / now->samples *
+         base->base_weight / base->base_samples;
 }
 
-bool difference_is_significant(const Tally *tally) {
-  return fabs(tally->weight) > difference_error(tally);
+double difference_error(const Tally *tally, const Tally *total) {
+  double apart = variance(tally->weight + tally->base_weight, tally->samples) +
+                 variance(tally->base_weight, tally->base_samples);
+  return isnan(apart) ? NAN : Z_95 * sqrt(fmax(apart, pooled_variance(tally, total)));
+}
+
+bool difference_is_significant(const Tally *tally, const Tally *total) {
+  return fabs(tally->weight) > difference_error(tally, total);
 }

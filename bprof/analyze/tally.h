@@ -35,10 +35,11 @@ typedef struct {
 /* The 95% Wilson score interval of a share, from 0 to 1, that was seen in so many samples. */
 Interval share_interval(double share, double samples);
 
-/* The 95% sampling error of a difference from the base, as a weight; NAN without sample counts. */
-double difference_error(const Tally *tally);
+/* The 95% sampling error of a difference from the base, as a weight; NAN without sample counts.
+ * `total` tells what a sample weighs on a side where `tally` has none. */
+double difference_error(const Tally *tally, const Tally *total);
 
 /* Whether a difference from the base is beyond its sampling error. */
-bool difference_is_significant(const Tally *tally);
+bool difference_is_significant(const Tally *tally, const Tally *total);
 
 #endif

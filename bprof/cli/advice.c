@@ -80,13 +80,27 @@ static const File *example_source(const Profile *profile) {
   return best;
 }
 
+/* A shell, an interpreter or a tool: nobody wants to be told to recompile it. */
+static bool is_system_program(const Module *module) {
+  static const char *const PLACES[] = {"/bin/",      "/sbin/",    "/usr/bin/",
+                                       "/usr/sbin/", "/usr/lib/", "/usr/libexec/"};
+  for (size_t i = 0; i < G_N_ELEMENTS(PLACES); i++)
+    if (g_str_has_prefix(module->path, PLACES[i]))
+      return true;
+  return false;
+}
+
+static int program_rank(const Module *module) {
+  return (is_system_program(module) ? 0 : 2) + (module->state == MODULE_HAS_LINES);
+}
+
 static const Module *main_program(const Profile *profile) {
   const Module *best = NULL;
   for (Id id = 0; id < profile->modules->len; id++) {
     const Module *module = profile_module(profile, id);
     if (module->is_required)
       return module;
-    if (module->is_program && (!best || module->state == MODULE_HAS_LINES))
+    if (module->is_program && (!best || program_rank(module) > program_rank(best)))
       best = module;
   }
   return best;
@@ -96,7 +110,14 @@ bool explain_no_sources(const Profile *profile, GError **error) {
   const Module *program = main_program(profile);
   const File *example = example_source(profile);
   const char *name = program ? program->path : profile_name(profile);
-  if (program && program->state == MODULE_NO_LINES && !(example && example->is_found))
+  bool lacks_lines =
+      program && program->state == MODULE_NO_LINES && !(example && example->is_found);
+  if (lacks_lines && is_system_program(program))
+    return fail(error,
+                "none of your sources had code in this run of %s, so there is nothing to annotate; "
+                "--flat shows its functions",
+                name);
+  if (lacks_lines)
     return fail(error,
                 "%s has no debug data; compile it with -g and do not strip it, or name its debug "
                 "file's directory with --debug-dir. --flat works without",

@@ -8,6 +8,9 @@
 #include "transform/filter.h"
 #include "transform/merge.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #define DEFAULT_EXECUTABLE "a.out"
 
 typedef struct {
@@ -25,6 +28,8 @@ bool identify_program(const Options *options, Module *program, GError **error) {
   g_autoptr(GError) cause = NULL;
   if (!path || program_identify(path, program, &cause))
     return true;
+  if (options->mode == &SERVE_MODE && !path[strspn(path, "0123456789")])
+    return fail(error, "%s; for a port, write --serve=%s", cause->message, path);
   const char *format = profile_format_of(path);
   if (!format)
     return fail(error, "%s", cause->message);
@@ -103,7 +108,7 @@ static Profile *sum_files(const Loader *loader, const GPtrArray *paths, GError *
 
 static bool add_operand(GPtrArray *paths, const char *operand, const Module *program,
                         GError **error) {
-  if (!g_file_test(operand, G_FILE_TEST_IS_DIR)) {
+  if (g_str_equal(operand, "-") || !g_file_test(operand, G_FILE_TEST_IS_DIR)) {
     g_ptr_array_add(paths, g_strdup(operand));
     return true;
   }
@@ -128,6 +133,22 @@ Profile *load_profiles(const Options *options, const Module *program, GError **e
   if (!program && !options->records)
     require_only_program(profile);
   return g_steal_pointer(&profile);
+}
+
+bool check_base_before_recording(const Options *options, GError **error) {
+  struct stat base, replaced;
+  if (!options->base || g_str_equal(options->base, "-"))
+    return true;
+  if (stat(options->base, &base) != 0)
+    return fail(error, "cannot read the base %s: %s; save one with --export=pprof", options->base,
+                g_strerror(errno));
+  const char *directory = g_getenv("BPROFDIR");
+  g_autofree char *path = g_build_filename(directory ? directory : "", "bmon.out", NULL);
+  if (stat(path, &replaced) == 0 && replaced.st_dev == base.st_dev &&
+      replaced.st_ino == base.st_ino)
+    return fail(error, "--record would replace the base %s; save it first with --export=pprof",
+                options->base);
+  return true;
 }
 
 Profile *load_base(const Options *options, const Module *program, const Profile *current,

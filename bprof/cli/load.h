@@ -13,4 +13,7 @@ Profile *load_profiles(const Options *options, const Module *program, GError **e
 Profile *load_base(const Options *options, const Module *program, const Profile *current,
                    GError **error);
 
+/* Finds what is wrong with --base while the run has cost nothing yet. */
+bool check_base_before_recording(const Options *options, GError **error);
+
 #endif

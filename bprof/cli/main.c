@@ -5,6 +5,7 @@
 #include "base/output.h"
 #include "cli/deliver.h"
 #include "cli/help.h"
+#include "cli/load.h"
 #include "cli/prepare.h"
 #include "cli/terminal.h"
 
@@ -26,6 +27,8 @@ static bool report(const Options *options, SourceTree *tree, GError **error) {
 
 /* The status is the command's, whatever becomes of the report. */
 static int record_and_report(Options *options, SourceTree *tree, GError **error) {
+  if (!check_base_before_recording(options, error))
+    return STATUS_FAILURE;
   int status;
   g_autofree char *path = record_command(&options->record, &status, error);
   if (!path)

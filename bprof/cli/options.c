@@ -203,11 +203,25 @@ static void take_operand(Options *options, char *operand) {
     options->executable = operand;
 }
 
+/* Each behind a space. */
+static char *options_starting_with(const char *word) {
+  GString *names = g_string_new(NULL);
+  for (const struct option *option = LONG_OPTIONS; option->name; option++)
+    if (strncmp(option->name, word, strcspn(word, "=")) == 0)
+      g_string_append_printf(names, " --%s", option->name);
+  return g_string_free(names, FALSE);
+}
+
 static bool refuse_option(int code, const char *word, GError **error) {
   if (code == ':')
     return fail_usage(error, "%s needs a value", word);
   if (optopt > 0 && optopt < OPTION_VIEW && !g_str_has_prefix(word, "--"))
     return fail_usage(error, "unknown option -%c", optopt);
+  if (optopt > 0)
+    return fail_usage(error, "%.*s takes no value", (int)strcspn(word, "="), word);
+  g_autofree char *meanings = options_starting_with(word + strlen("--"));
+  if (*meanings)
+    return fail_usage(error, "%s is ambiguous; it may be%s", word, meanings);
   return fail_usage(error, "unknown option %s", word);
 }
 
@@ -234,7 +248,28 @@ static bool check_combination(const Options *options, GError **error) {
     return fail_usage(error, "--uncompressed goes with --export=pprof");
   if (options->output && options->mode == &SERVE_MODE)
     return fail_usage(error, "--serve writes no file; --export=html -o FILE saves the viewer");
+  if (options->mode == &ANNOTATE_MODE && g_strcmp0(options->output, "-") == 0)
+    return fail_usage(error,
+                      "-o names a directory for the copies; --lines prints to standard output");
+  unsigned readers = g_strcmp0(options->base, "-") == 0;
+  for (guint i = 0; i < options->profiles->len; i++)
+    readers += g_str_equal(options->profiles->pdata[i], "-");
+  if (readers > 1)
+    return fail_usage(error, "standard input can be read only once; name the other profile's file");
   return check_recording(options, error);
+}
+
+/* What one option can only mean beside another. */
+static void draw_conclusions(Options *options) {
+  const ListingColumns *columns = &options->annotate.columns;
+  bool names_measure = columns->first == MEASURE_SELF || columns->with_inclusive;
+  if (options->mode != &ANNOTATE_MODE && names_measure && !options->view.has_sort) {
+    options->view.has_sort = true;
+    options->view.sort = columns->first == MEASURE_SELF ? MEASURE_SELF : MEASURE_INCLUSIVE;
+  }
+  options->record.wall |= options->records && g_strcmp0(options->metric, METRIC_WALL) == 0;
+  options->record.debug_dirs = strings_of(options->debug_dirs);
+  options->annotate.directory = options->output;
 }
 
 bool options_parse(Options *options, int argc, char **argv, GError **error) {
@@ -264,8 +299,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
   while (!options->records && optind < argc)
     take_operand(options, argv[optind++]);
   options->record.command = argv + optind;
-  options->record.debug_dirs = strings_of(options->debug_dirs);
-  options->annotate.directory = options->output;
+  draw_conclusions(options);
   return options->wants_help || options->wants_version || check_combination(options, error);
 }
 

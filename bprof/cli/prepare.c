@@ -5,6 +5,7 @@
 #include "cli/load.h"
 #include "model/rewrite.h"
 #include "source/moves.h"
+#include "source/pairing.h"
 #include "symbol/symbolize.h"
 #include "transform/canonical.h"
 #include "transform/filter.h"
@@ -19,14 +20,14 @@ static bool is_users_source(const char *path, void *tree) {
 static bool shows_system_lines(const Options *options) {
   return options->mode != &ANNOTATE_MODE || options->annotate.columns.first == MEASURE_SELF ||
          options->view.has_sort || options->source_maps->len > 0 || options->focus ||
-         options->ignore;
+         options->ignore || options->base;
 }
 
 static bool name_code(Profile *profile, const Options *options, SourceTree *tree, bool is_base,
                       GError **error) {
   SymbolOptions symbols = {
       .debug_dirs = strings_of(options->debug_dirs),
-      .wants_code_lines = options->mode->shows_sources ? is_users_source : NULL,
+      .wants_code_lines = options->mode->shows_sources && !is_base ? is_users_source : NULL,
       .skip_system_lines = !shows_system_lines(options),
       .needs_lines = options->mode == &ANNOTATE_MODE && !is_base,
       .data = tree,
@@ -40,7 +41,7 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
   else
     demangle_functions(profile);
   profile_name_unknown_code(profile);
-  source_tree_resolve(tree, profile);
+  (is_base ? source_tree_place : source_tree_resolve)(tree, profile);
   return true;
 }
 
@@ -55,6 +56,8 @@ static bool subtract_base(Profile *profile, const Options *options, const Module
                 "the base %s needs the executable that made it, which is gone or was rebuilt; save "
                 "a base with --export=pprof before you rebuild",
                 options->base);
+  pair_files(base, profile, tree);
+  pair_functions(base, profile);
   follow_moved_lines(base, profile);
   return merge_base(profile, base, error);
 }

@@ -1,7 +1,7 @@
-# The formats of other tools, in and out.
 bprof_libbprof_a_SOURCES += \
-  bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
-  bprof/base/pprof_extras.c bprof/base/pprof_extras.h \
+  bprof/read/bmon.c bprof/read/bmon.h \
+  bprof/read/bmon_files.c bprof/read/bmon_files.h \
+  bprof/read/bmon_records.c bprof/read/bmon_records.h \
   bprof/read/bounds.h \
   bprof/read/detect_text.c bprof/read/detect_text.h \
   bprof/read/filling.c bprof/read/filling.h \
@@ -22,24 +22,4 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/pprof_samples.c \
   bprof/read/pprof_split.c bprof/read/pprof_split.h \
   bprof/read/read.c bprof/read/read.h \
-  bprof/write/callgrind.c \
-  bprof/write/dot.c \
-  bprof/write/exports.h \
-  bprof/write/folded.c \
-  bprof/write/pprof.c \
-  bprof/write/pprof_code.c bprof/write/pprof_code.h \
-  bprof/write/pprof_columns.c bprof/write/pprof_columns.h \
-  bprof/write/pprof_stream.c bprof/write/pprof_stream.h \
-  bprof/write/rounding.c bprof/write/rounding.h
-
-PPROF_GENERATED = bprof/base/pprof.pb-c.c bprof/base/pprof.pb-c.h
-nodist_bprof_libbprof_a_SOURCES += $(PPROF_GENERATED)
-BUILT_SOURCES += $(PPROF_GENERATED)
-CLEANFILES += $(PPROF_GENERATED)
-EXTRA_DIST += bprof/base/pprof.proto
-
-bprof/base/pprof.pb-c.c: $(srcdir)/bprof/base/pprof.proto
-	$(AM_V_GEN)$(MKDIR_P) bprof && \
-	  $(PROTOC_C) --proto_path=$(srcdir)/bprof --c_out=bprof $(srcdir)/bprof/base/pprof.proto
-bprof/base/pprof.pb-c.h: bprof/base/pprof.pb-c.c
-	@test -f $@ || { rm -f $<; $(MAKE) $(AM_MAKEFLAGS) $<; }
+  bprof/read/runs.c bprof/read/runs.h

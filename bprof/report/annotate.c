@@ -2,12 +2,16 @@
 
 #include "analyze/units.h"
 #include "base/errors.h"
+#include "base/names.h"
 #include "base/notes.h"
 #include "base/output.h"
+#include "base/text.h"
 #include "report/cells.h"
 
 #include <errno.h>
 #include <sys/stat.h>
+
+enum { WIDEST_NAME = 60 };
 
 typedef struct {
   const File *file;
@@ -119,12 +123,14 @@ static void warn_of_unplaced(const Totals *totals, const Unplaced *unplaced) {
   const Row *row = unplaced->heaviest;
   g_autofree char *weight = weight_text(totals, unplaced->weight);
   g_autofree char *place = place_text(totals->profile, row);
+  g_autofree char *whole_name = text_printable(code_name(totals->profile, row->function, NO_ID));
+  g_autofree char *name = name_abbreviate(whole_name, WIDEST_NAME);
   const char *cause = row->line                   ? "past the end of the file"
                       : totals->profile->has_base ? "code with no line, or since removed"
                                                   : "code that the compiler gave no line";
   note_warning("%s is on no line of the annotated files, most of it at %s in %s (%s); --lines "
                "lists it",
-               weight, place, code_name(totals->profile, row->function, NO_ID), cause);
+               weight, place, name, cause);
 }
 
 static bool write_copy(const Profile *profile, Copy *copy, ListingColumns columns,

@@ -51,13 +51,14 @@ void add_weight_cells(Table *table, const Totals *totals, const char *title, con
 
 void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
   const Metric *metric = profile_shown_metric(totals->profile);
-  double error = difference_error(tally);
+  double error = difference_error(tally, &totals->total);
   table_cell(table, "base", COLUMN_NUMBER, format_weight(metric, tally->base_weight));
   table_cell(table, title, COLUMN_NUMBER, weight_text(totals, tally->weight));
   table_cell(table, "%", COLUMN_NUMBER, share_text(totals, tally->weight));
   table_cell(table, "+/-", COLUMN_NUMBER,
              isnan(error) ? NULL : g_strdup_printf("%.1f", 100 * share_of(totals, error)));
-  table_cell(table, "", COLUMN_NUMBER, g_strdup(difference_is_significant(tally) ? "*" : ""));
+  table_cell(table, "", COLUMN_NUMBER,
+             g_strdup(difference_is_significant(tally, &totals->total) ? "*" : ""));
 }
 
 void print_change_legend(const Screen *screen, FILE *out) {

@@ -5,6 +5,17 @@
 
 #include <inttypes.h>
 
+enum { WIDE_SCREEN = 100, LONG_NAME = 32, WIDEST_NAME = 100 };
+
+/* A narrow screen has no room for both long names and their files. */
+static bool has_room_for_files(const Profile *profile, const GPtrArray *ranked, guint shown,
+                               const Screen *screen) {
+  for (guint i = 0; screen->width && screen->width < WIDE_SCREEN && i < shown; i++)
+    if (strlen(code_name(profile, ((const Row *)ranked->pdata[i])->function, NO_ID)) > LONG_NAME)
+      return false;
+  return true;
+}
+
 static void add_call_cells(Table *table, const Totals *totals, const Row *row) {
   const Metric *metric = profile_shown_metric(totals->profile);
   double self = row->cost[MEASURE_SELF].weight, whole = row->cost[MEASURE_INCLUSIVE].weight;
@@ -45,15 +56,18 @@ void print_flat(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->functions, order);
   g_autoptr(Table) table = table_new(screen);
   guint shown = shown_rows(options, ranked->len, false);
+  bool shows_files = profile->files->len > 0 && has_room_for_files(profile, ranked, shown, screen);
   double cumulative = 0;
   for (guint i = 0; i < shown; i++) {
     const Row *row = ranked->pdata[i];
     cumulative += row->cost[first].weight;
     table_row(table, share_of(totals, row->cost[order].weight));
     add_cost_cells(table, totals, row, first, cumulative);
-    table_cell(table, "function", COLUMN_TEXT, g_strdup(code_name(profile, row->function, NO_ID)));
-    if (profile->files->len > 0)
+    table_name_cell(table, "function", "", code_name(profile, row->function, NO_ID), "");
+    if (shows_files) {
+      table_limit_column(table, WIDEST_NAME);
       table_cell(table, "file", COLUMN_PATH, function_place_text(profile, row));
+    }
   }
   print_total(totals, screen, out);
   print_rows(table, shown, ranked->len, screen, out);

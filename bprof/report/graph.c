@@ -17,7 +17,8 @@ typedef struct {
 } GraphTable;
 
 typedef struct {
-  char *index, *name; /* taken over by add_entry */
+  const char *name;
+  char *index, *note; /* taken over by add_entry; the note follows the name */
   const Tally *inclusive, *self;
   uint64_t calls;
 } Entry;
@@ -30,14 +31,16 @@ static void add_entry(const GraphTable *graph, Entry entry) {
                    entry.inclusive);
   if (totals->profile->has_base)
     table_cell(graph->table, "", COLUMN_NUMBER,
-               entry.inclusive && difference_is_significant(entry.inclusive) ? g_strdup("*")
-                                                                             : NULL);
+               entry.inclusive && difference_is_significant(entry.inclusive, &totals->total)
+                   ? g_strdup("*")
+                   : NULL);
   table_cell(graph->table, "self", COLUMN_NUMBER,
              entry.self ? weight_text(totals, entry.self->weight) : NULL);
   if (totals->profile->arcs->len > 0)
     table_cell(graph->table, "calls", COLUMN_NUMBER,
                entry.calls ? g_strdup_printf("%" PRIu64, entry.calls) : NULL);
-  table_cell(graph->table, "function", COLUMN_TEXT, entry.name);
+  table_name_cell(graph->table, "function", entry.self ? "" : "    ", entry.name, entry.note);
+  g_free(entry.note);
 }
 
 static void add_neighbours(const GraphTable *graph, Id function, Side side) {
@@ -45,22 +48,27 @@ static void add_neighbours(const GraphTable *graph, Id function, Side side) {
   for (guint shown = 0; link && shown < graph->most_neighbours; link = link->next, shown++) {
     const Edge *edge = link->data;
     Id other = edge_end(edge, side);
-    char *name = g_strdup_printf("    %s [%u]%s", code_name(graph->totals->profile, other, NO_ID),
-                                 graph->numbers[other], other == function ? " (recursive)" : "");
-    add_entry(graph, (Entry){.name = name, .inclusive = &edge->cost, .calls = edge->calls});
+    char *note =
+        g_strdup_printf(" [%u]%s", graph->numbers[other], other == function ? " (recursive)" : "");
+    add_entry(graph, (Entry){.name = code_name(graph->totals->profile, other, NO_ID),
+                             .note = note,
+                             .inclusive = &edge->cost,
+                             .calls = edge->calls});
   }
   if (link)
     add_entry(graph,
-              (Entry){.name = g_strdup_printf("    and %u more", g_slist_length((GSList *)link))});
+              (Entry){.name = "",
+                      .note = g_strdup_printf("and %u more", g_slist_length((GSList *)link))});
 }
 
 static void add_function(const GraphTable *graph, const Row *row) {
   const Profile *profile = graph->totals->profile;
   g_autofree char *place = function_place_text(profile, row);
   add_neighbours(graph, row->function, SIDE_CALLERS);
-  add_entry(graph, (Entry){g_strdup_printf("[%u]", graph->numbers[row->function]),
-                           g_strjoin("  ", code_name(profile, row->function, NO_ID), place, NULL),
-                           &row->cost[MEASURE_INCLUSIVE], &row->cost[MEASURE_SELF], row->calls});
+  add_entry(graph, (Entry){code_name(profile, row->function, NO_ID),
+                           g_strdup_printf("[%u]", graph->numbers[row->function]),
+                           g_strjoin("  ", "", place, NULL), &row->cost[MEASURE_INCLUSIVE],
+                           &row->cost[MEASURE_SELF], row->calls});
   add_neighbours(graph, row->function, SIDE_CALLEES);
   table_rule(graph->table);
 }

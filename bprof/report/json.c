@@ -41,7 +41,7 @@ json_t *json_heading(const Totals *totals) {
     json_set_number(heading, "base_total", totals->total.base_weight);
     json_set_number(heading, "base_samples", totals->total.base_samples);
     json_object_set_new(heading, "significant",
-                        json_boolean(difference_is_significant(&totals->total)));
+                        json_boolean(difference_is_significant(&totals->total, &totals->total)));
   }
   return heading;
 }

@@ -22,10 +22,12 @@ static json_t *named(const Profile *profile, const Row *row) {
   return object;
 }
 
-static void set_change(json_t *object, const char *prefix, const Tally *tally) {
+static void set_change(const Rows *rows, json_t *object, const char *prefix, const Tally *tally) {
+  const Tally *total = &rows->totals->total;
   const char *keys[] = {"base", "error", "significant"};
-  json_t *values[] = {json_number_of(tally->base_weight), json_number_of(difference_error(tally)),
-                      json_boolean(difference_is_significant(tally))};
+  json_t *values[] = {json_number_of(tally->base_weight),
+                      json_number_of(difference_error(tally, total)),
+                      json_boolean(difference_is_significant(tally, total))};
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
     g_autofree char *key = g_strconcat(prefix, *prefix ? "_" : "", keys[i], NULL);
     json_object_set_new(object, key, values[i]);
@@ -41,9 +43,10 @@ static json_t *cost_row(const Rows *rows, const Row *row) {
   if (!profile->has_base)
     return object;
   for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
-    set_change(object, MEASURE_NAMES[measure], &row->cost[measure]);
-  json_object_set_new(object, "significant",
-                      json_boolean(difference_is_significant(&row->cost[rows->order])));
+    set_change(rows, object, MEASURE_NAMES[measure], &row->cost[measure]);
+  json_object_set_new(
+      object, "significant",
+      json_boolean(difference_is_significant(&row->cost[rows->order], &rows->totals->total)));
   return object;
 }
 
@@ -85,7 +88,7 @@ static json_t *neighbours(const Rows *rows, Id function, Side side) {
     if (edge->calls)
       json_set_number(object, "calls", edge->calls);
     if (profile->has_base)
-      set_change(object, "", &edge->cost);
+      set_change(rows, object, "", &edge->cost);
     json_array_append_new(list, object);
   }
   return list;
@@ -129,7 +132,7 @@ static json_t *stack_row(guint position, void *data) {
   json_set_number(object, "weight", stack->cost.weight);
   json_set_number(object, "samples", stack->cost.samples);
   if (rows->totals->profile->has_base)
-    set_change(object, "", &stack->cost);
+    set_change(rows, object, "", &stack->cost);
   json_object_set_new(object, "truncated", json_boolean(stack->is_truncated));
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   stack_names(rows->totals->profile, stack->sample, NAMELESS_BY_OFFSET, names);

@@ -6,7 +6,7 @@
 #include "report/overview.h"
 
 /* On a narrower screen, a column of function names would crowd out the source text. */
-enum { WIDE_SCREEN = 120 };
+enum { WIDE_SCREEN = 120, WIDEST_NAME = 40 };
 
 typedef struct {
   const Totals *totals;
@@ -54,17 +54,20 @@ static void add_place_cells(const LineTable *lines, const Row *row) {
   const Profile *profile = lines->totals->profile;
   const char *function = code_name(profile, row->function, row->location);
   char *place = place_text(profile, row);
-  char *text = line_text(lines->texts, row);
-  const char *stand_in = lines->names_functions ? "" : function;
-  if (!text && row->file != NO_ID && row->line == 0)
-    text = g_strdup_printf("(no line%s) %s", profile->has_base ? ", or removed" : "", stand_in);
-  else if (!text)
-    text = g_strdup(stand_in);
   const char *module = profile_function(profile, row->function)->module_name;
   table_cell(lines->table, "line", COLUMN_PATH, place ? place : g_strdup(module));
-  if (lines->names_functions)
-    table_cell(lines->table, "function", COLUMN_TEXT, g_strdup(function));
-  table_cell(lines->table, "source", COLUMN_TEXT, text);
+  if (lines->names_functions) {
+    table_name_cell(lines->table, "function", "", function, "");
+    table_limit_column(lines->table, WIDEST_NAME);
+  }
+  char *text = line_text(lines->texts, row);
+  const char *excuse = row->file == NO_ID || row->line ? ""
+                       : profile->has_base             ? "(no line, or removed) "
+                                                       : "(no line) ";
+  if (text)
+    table_cell(lines->table, "source", COLUMN_TEXT, text);
+  else
+    table_name_cell(lines->table, "source", excuse, lines->names_functions ? "" : function, "");
 }
 
 /* Ranked by own time, other people's lines come last and have none: no first screen needs them. */

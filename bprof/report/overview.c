@@ -22,9 +22,9 @@ static void print_change(const Totals *totals, const char *what, const Screen *s
   g_autofree char *after = format_weight(metric, total->base_weight + total->weight);
   g_autofree char *change = weight_text(totals, total->weight);
   g_autofree char *share = share_text(totals, total->weight);
-  const char *verdict = isnan(difference_error(total))     ? ""
-                        : difference_is_significant(total) ? ", beyond sampling error"
-                                                           : ", within sampling error";
+  const char *verdict = isnan(difference_error(total, total))     ? ""
+                        : difference_is_significant(total, total) ? ", beyond sampling error"
+                                                                  : ", within sampling error";
   print_prose(screen, out, "Total %s: %s in the base, %s now: %s (%s)%s.", what, before, after,
               change, share, verdict);
 }

@@ -3,14 +3,16 @@
 #include "report/cells.h"
 #include "report/overview.h"
 
-/* Takes over `name`. Only a stack's first frame has a cost. */
-static void add_frame(Table *table, const Totals *totals, const Tally *cost, char *name) {
+/* Only a stack's first frame has a cost. */
+static void add_frame(Table *table, const Totals *totals, const Tally *cost, const char *name,
+                      guint repeats) {
   table_row(table, cost ? share_of(totals, cost->weight) : 0);
   add_weight_cells(table, totals, "self", cost);
   if (totals->profile->has_base)
     table_cell(table, "", COLUMN_NUMBER,
-               cost && difference_is_significant(cost) ? g_strdup("*") : NULL);
-  table_cell(table, "stack, innermost first", COLUMN_TEXT, name);
+               cost && difference_is_significant(cost, &totals->total) ? g_strdup("*") : NULL);
+  g_autofree char *count = repeats > 1 ? g_strdup_printf("(%u times) ", repeats) : g_strdup("");
+  table_name_cell(table, "stack, innermost first", count, name, "");
 }
 
 static void add_stack(Table *table, const Totals *totals, const Stack *stack) {
@@ -20,11 +22,10 @@ static void add_stack(Table *table, const Totals *totals, const Stack *stack) {
     const char *name = names->pdata[i];
     for (repeats = 1; i + repeats < names->len && names->pdata[i + repeats] == name;)
       repeats++;
-    add_frame(table, totals, i == 0 ? &stack->cost : NULL,
-              repeats == 1 ? g_strdup(name) : g_strdup_printf("(%u times) %s", repeats, name));
+    add_frame(table, totals, i == 0 ? &stack->cost : NULL, name, repeats);
   }
   if (stack->is_truncated)
-    add_frame(table, totals, NULL, g_strdup("(truncated)"));
+    add_frame(table, totals, NULL, "(truncated)", 1);
   table_rule(table);
 }
 

@@ -1,8 +1,9 @@
 #include "report/table.h"
 
+#include "base/names.h"
 #include "base/text.h"
 
-enum { GAP = 2, NARROWEST_TEXT = 8, WIDEST_TEXT = 240, PROSE_WIDTH = 100 };
+enum { GAP = 2, NARROWEST_TEXT = 8, NARROWEST_NAME = 24, WIDEST_TEXT = 240, PROSE_WIDTH = 100 };
 
 #define RESET "\033[0m"
 
@@ -13,6 +14,11 @@ typedef struct {
 } Column;
 
 typedef struct {
+  char *text;
+  guint name_start, name_end; /* the part that is a function's name; else both are 0 */
+} Cell;
+
+typedef struct {
   guint first_cell;
   double heat;
   bool is_rule;
@@ -20,22 +26,23 @@ typedef struct {
 
 struct Table {
   Screen screen;
-  GArray *columns, *rows;
-  GPtrArray *cells;
+  GArray *columns, *rows, *cells;
 };
 
 Table *table_new(const Screen *screen) {
   Table *table = g_new(Table, 1);
   *table =
       (Table){*screen, g_array_new(FALSE, FALSE, sizeof(Column)),
-              g_array_new(FALSE, FALSE, sizeof(TableRow)), g_ptr_array_new_with_free_func(g_free)};
+              g_array_new(FALSE, FALSE, sizeof(TableRow)), g_array_new(FALSE, FALSE, sizeof(Cell))};
   return table;
 }
 
 void table_free(Table *table) {
   g_array_unref(table->columns);
   g_array_unref(table->rows);
-  g_ptr_array_unref(table->cells);
+  for (guint i = 0; i < table->cells->len; i++)
+    g_free(g_array_index(table->cells, Cell, i).text);
+  g_array_unref(table->cells);
   g_free(table);
 }
 
@@ -47,17 +54,63 @@ void table_rule(Table *table) {
   g_array_append_vals(table->rows, &(TableRow){.is_rule = true}, 1);
 }
 
-void table_cell(Table *table, const char *title, ColumnKind kind, char *text) {
-  const TableRow *row = &g_array_index(table->rows, TableRow, table->rows->len - 1);
-  guint position = table->cells->len - row->first_cell;
+static guint cells_in_last_row(const Table *table) {
+  return table->cells->len - g_array_index(table->rows, TableRow, table->rows->len - 1).first_cell;
+}
+
+static void add_cell(Table *table, const char *title, ColumnKind kind, Cell cell) {
+  guint position = cells_in_last_row(table);
   if (position == table->columns->len)
     g_array_append_vals(table->columns, &(Column){title, kind, title ? strlen(title) : 0}, 1);
-  char *printable = text_printable(text ? text : "");
-  g_free(text);
   Column *column = &g_array_index(table->columns, Column, position);
-  size_t width = text_width(printable);
+  size_t width = text_width(cell.text);
   column->width = CLAMP(width, column->width, WIDEST_TEXT);
-  g_ptr_array_add(table->cells, printable);
+  g_array_append_val(table->cells, cell);
+}
+
+void table_cell(Table *table, const char *title, ColumnKind kind, char *text) {
+  add_cell(table, title, kind, (Cell){.text = text_printable(text ? text : "")});
+  g_free(text);
+}
+
+void table_name_cell(Table *table, const char *title, const char *before, const char *name,
+                     const char *after) {
+  g_autofree char *start = text_printable(before);
+  g_autofree char *middle = text_printable(name);
+  g_autofree char *end = text_printable(after);
+  add_cell(
+      table, title, COLUMN_TEXT,
+      (Cell){g_strconcat(start, middle, end, NULL), strlen(start), strlen(start) + strlen(middle)});
+}
+
+void table_limit_column(Table *table, size_t width) {
+  Column *column = &g_array_index(table->columns, Column, cells_in_last_row(table) - 1);
+  column->width = MIN(column->width, width);
+}
+
+static char *shorten_name(const Cell *cell, size_t width) {
+  g_autofree char *name =
+      g_strndup(cell->text + cell->name_start, cell->name_end - cell->name_start);
+  size_t around = text_width(cell->text) - text_width(name);
+  size_t room = MAX(width - MIN(width, around), MIN(width, NARROWEST_NAME));
+  g_autofree char *abbreviated = name_abbreviate(name, room);
+  g_autofree char *text = g_strdup_printf("%.*s%s%s", (int)cell->name_start, cell->text,
+                                          abbreviated, cell->text + cell->name_end);
+  return text_shorten(text, width, KEEP_START);
+}
+
+/* A whole file name says more than the last letters of its directory. */
+static char *shorten_path(const char *path, size_t width) {
+  const char *slash = strrchr(path, '/');
+  bool is_tight = slash && text_width(path) > width && text_width(slash) + strlen("...") >= width;
+  return text_shorten(is_tight ? slash + 1 : path, width, KEEP_END);
+}
+
+static char *shorten_cell(const Cell *cell, const Column *column) {
+  if (cell->name_end > 0)
+    return shorten_name(cell, column->width);
+  return column->kind == COLUMN_PATH ? shorten_path(cell->text, column->width)
+                                     : text_shorten(cell->text, column->width, KEEP_START);
 }
 
 /* Narrows the widest text until all fits, and returns the whole width. */
@@ -77,6 +130,31 @@ static size_t fit(Column *columns, guint count, size_t screen_width) {
   return whole;
 }
 
+/* The width that a column's cells take once they are shortened to it. */
+static size_t used_width(const Table *table, const Column *column, guint position) {
+  size_t widest = column->title ? MIN(strlen(column->title), column->width) : 0;
+  for (guint i = position; i < table->cells->len && widest < column->width;
+       i += table->columns->len) {
+    g_autofree char *text = shorten_cell(&g_array_index(table->cells, Cell, i), column);
+    size_t width = text_width(text);
+    widest = MAX(widest, width);
+  }
+  return widest;
+}
+
+/* Abbreviated names may need less than their column got; the last column takes what they leave. */
+static size_t lay_out(const Table *table, Column *columns) {
+  guint last = table->columns->len - 1;
+  fit(columns, last + 1, table->screen.width);
+  for (guint i = 0; i < last; i++)
+    columns[i].width = used_width(table, &columns[i], i);
+  size_t others = fit(columns, last + 1, 0) - columns[last].width;
+  if (table->screen.width > others + columns[last].width)
+    columns[last].width =
+        MIN(table->screen.width - others, g_array_index(table->columns, Column, last).width);
+  return others + columns[last].width;
+}
+
 static const char *heat_colour(double heat) {
   if (heat <= -0.01)
     return "\033[34m";
@@ -85,9 +163,8 @@ static const char *heat_colour(double heat) {
   return heat >= 0.05 ? "\033[31m" : heat >= 0.01 ? "\033[33m" : NULL;
 }
 
-static void append_cell(GString *line, const Column *column, const char *text, const char *colour) {
-  g_autofree char *fitted =
-      text_shorten(text, column->width, column->kind == COLUMN_PATH ? KEEP_END : KEEP_START);
+static void append_cell(GString *line, const Column *column, const Cell *cell, const char *colour) {
+  g_autofree char *fitted = shorten_cell(cell, column);
   int padding = (int)column->width - (int)text_width(fitted);
   int before = column->kind == COLUMN_NUMBER ? padding : 0;
   g_string_append_printf(line, "%*s%s%s%s%*s", before, "", colour ? colour : "", fitted,
@@ -98,11 +175,12 @@ static void append_cell(GString *line, const Column *column, const char *text, c
 static void print_row(const Table *table, const Column *columns, const TableRow *row, FILE *out) {
   g_autoptr(GString) line = g_string_new(NULL);
   for (guint i = 0; i < table->columns->len; i++) {
-    const char *text = row ? table->cells->pdata[row->first_cell + i] : columns[i].title;
+    Cell cell = row ? g_array_index(table->cells, Cell, row->first_cell + i)
+                    : (Cell){.text = (char *)columns[i].title};
     const char *colour = !row                               ? "\033[1m"
                          : columns[i].kind == COLUMN_NUMBER ? heat_colour(row->heat)
                                                             : NULL;
-    append_cell(line, &columns[i], text, table->screen.has_colour ? colour : NULL);
+    append_cell(line, &columns[i], &cell, table->screen.has_colour ? colour : NULL);
   }
   fprintf(out, "%s\n", g_strchomp(line->str));
 }
@@ -112,7 +190,7 @@ void table_print(const Table *table, FILE *out) {
     return;
   g_autofree Column *columns =
       g_memdup2(table->columns->data, table->columns->len * sizeof(Column));
-  size_t width = fit(columns, table->columns->len, table->screen.width);
+  size_t width = lay_out(table, columns);
   g_autofree char *rule = g_strnfill(MIN(width, PROSE_WIDTH), '-');
   if (columns[0].title)
     print_row(table, columns, NULL, out);

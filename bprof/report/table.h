@@ -30,6 +30,13 @@ void table_row(Table *table, double heat);
  * define the columns, so every row gives the same ones. Titles of NULL give no heading. */
 void table_cell(Table *table, const char *title, ColumnKind kind, char *text);
 
+/* A text cell with a function's name, which is abbreviated to leave room for the text around it. */
+void table_name_cell(Table *table, const char *title, const char *before, const char *name,
+                     const char *after);
+
+/* Keeps the latest cell's column within `width`, even in a file or pipe. */
+void table_limit_column(Table *table, size_t width);
+
 /* A row of dashes. */
 void table_rule(Table *table);
 

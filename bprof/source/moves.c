@@ -37,6 +37,12 @@ static GArray *hash_lines(const char *path) {
   return hashes;
 }
 
+/* NULL if the file cannot be read. */
+static char *fingerprint_of(const char *path) {
+  g_autoptr(GArray) hashes = hash_lines(path);
+  return hashes ? g_base64_encode((guchar *)hashes->data, hashes->len * sizeof(uint32_t)) : NULL;
+}
+
 static bool is_as_built(const File *file) {
   struct stat status;
   return stat(file->path, &status) == 0 &&
@@ -60,10 +66,9 @@ void fingerprints_save(Profile *profile) {
     const File *file = profile_file(profile, id);
     if (!is_sampled[id] || !file->is_yours || !is_as_built(file))
       continue;
-    g_autoptr(GArray) hashes = hash_lines(file->path);
-    if (!hashes)
+    g_autofree char *code = fingerprint_of(file->path);
+    if (!code)
       continue;
-    g_autofree char *code = g_base64_encode((guchar *)hashes->data, hashes->len * sizeof(uint32_t));
     g_autofree char *comment = g_strconcat(FINGERPRINT_TAG, code, " ", file->path, NULL);
     profile_add_comment(profile, comment);
   }
@@ -117,10 +122,19 @@ static uint32_t moved_line(const Profile *base, const Frame *frame, const GArray
   return CLAMP(frame->line + shifts[frame->function], 0, UINT32_MAX);
 }
 
-static bool may_have_changed(const Profile *base, const File *file) {
+static bool is_as_recorded(const Profile *base, const File *file) {
   File as_recorded = {.path = file->path,
                       .built_ns = file->built_ns ? file->built_ns : base->start_ns};
-  return file->is_yours && !is_as_built(&as_recorded);
+  return is_as_built(&as_recorded);
+}
+
+void fingerprint_before_moving(const Profile *base, File *file) {
+  if (!file->fingerprint && file->is_found && is_as_recorded(base, file)) {
+    g_autofree char *code = fingerprint_of(file->path);
+    file->fingerprint = intern(code);
+  }
+  /* The other tree's times say nothing of this text, so each of them must count as later. */
+  file->built_ns = 1;
 }
 
 void follow_moved_lines(Profile *base, const Profile *current) {
@@ -129,9 +143,10 @@ void follow_moved_lines(Profile *base, const Profile *current) {
   g_autofree GArray **maps = g_new0(GArray *, base->files->len);
   const char *doubtful = NULL;
   for (Id id = 0; id < base->files->len; id++) {
-    maps[id] = line_map(profile_file(base, id));
-    if (!maps[id] && is_sampled[id] && may_have_changed(base, profile_file(base, id)))
-      doubtful = profile_file(base, id)->path;
+    const File *file = profile_file(base, id);
+    maps[id] = line_map(file);
+    if (!maps[id] && is_sampled[id] && file->is_yours && !is_as_recorded(base, file))
+      doubtful = file->path;
   }
   for (Id id = 0; id < base->locations->len; id++) {
     const Location *location = profile_location(base, id);
@@ -144,8 +159,9 @@ void follow_moved_lines(Profile *base, const Profile *current) {
   for (Id id = 0; id < base->files->len; id++)
     g_clear_pointer(&maps[id], g_array_unref);
   if (doubtful)
-    note_warning("%s changed after the base %s was recorded, so lines are matched by their place "
-                 "in each function, which is wrong where a function was edited; trust --flat, or "
-                 "save the base with --export=pprof before you edit",
-                 doubtful, profile_name(base));
+    note_warning(
+        "%s may have changed since the base %s was recorded, so lines are matched by their place "
+        "in each function, which is wrong where a function was edited; trust --flat, or "
+        "save the base with --export=pprof before you edit",
+        doubtful, profile_name(base));
 }

@@ -11,6 +11,9 @@ void fingerprints_save(Profile *profile);
 /* After reading a base, before its paths are resolved: sets File.fingerprint from its comments. */
 void fingerprints_load(Profile *base);
 
+/* Before a base's file gets a path in another tree: fingerprints the old one if it is unchanged. */
+void fingerprint_before_moving(const Profile *base, File *file);
+
 /* Gives the base's frames today's line numbers; a line that is gone becomes 0. */
 void follow_moved_lines(Profile *base, const Profile *current);
 

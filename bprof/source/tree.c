@@ -164,6 +164,17 @@ bool source_tree_claims(SourceTree *tree, const char *path) {
   return locate(tree, path)->is_claimed;
 }
 
+static void place_file(File *file, void *tree) {
+  const Whereabouts *whereabouts = locate(tree, file->path);
+  file->path = whereabouts->path;
+  file->is_found = whereabouts->is_found;
+  file->is_yours = whereabouts->is_found && whereabouts->is_claimed;
+}
+
+void source_tree_place(SourceTree *tree, Profile *profile) {
+  profile_rewrite_files(profile, place_file, tree);
+}
+
 typedef struct {
   SourceTree *tree;
   GPtrArray *missing;
@@ -172,12 +183,9 @@ typedef struct {
 /* Another profiler's relative path may be that of any library, so its absence is no news. */
 static void resolve_file(File *file, void *data) {
   Resolution *resolution = data;
-  const Whereabouts *whereabouts = locate(resolution->tree, file->path);
-  file->path = whereabouts->path;
-  file->is_found = whereabouts->is_found;
-  file->is_yours = whereabouts->is_found && whereabouts->is_claimed;
-  if (whereabouts->is_claimed && !file->is_found &&
-      (file->built_ns || g_path_is_absolute(file->path)) &&
+  bool is_claimed = source_tree_claims(resolution->tree, file->path);
+  place_file(file, resolution->tree);
+  if (is_claimed && !file->is_found && (file->built_ns || g_path_is_absolute(file->path)) &&
       g_hash_table_add(resolution->tree->reported, (void *)file->path))
     g_ptr_array_add(resolution->missing, (void *)file->path);
 }

@@ -16,8 +16,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceTree, source_tree_free)
 /* Whether a path, as DWARF names it, is one of the user's sources, or would be if it existed. */
 bool source_tree_claims(SourceTree *tree, const char *path);
 
-/* Gives each file of the profile its real path, is_found and is_yours. Warns once of the user's
- * sources that are missing, and once of those that were edited after the build. */
+/* Gives each file of the profile its real path, is_found and is_yours. */
+void source_tree_place(SourceTree *tree, Profile *profile);
+
+/* The same, with one warning of the user's sources that are missing, and one of those that were
+ * edited after the build. */
 void source_tree_resolve(SourceTree *tree, Profile *profile);
 
 /* The part of a user's resolved path below the current or -d directory that holds it. */

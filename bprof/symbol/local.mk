@@ -1,7 +1,4 @@
 bprof_libbprof_a_SOURCES += \
-  bprof/source/freshness.c bprof/source/freshness.h \
-  bprof/source/paths.c bprof/source/paths.h \
-  bprof/source/tree.c bprof/source/tree.h \
   bprof/symbol/addresses.c bprof/symbol/addresses.h \
   bprof/symbol/binary.c bprof/symbol/binary.h \
   bprof/symbol/cursor.h \
@@ -25,4 +22,9 @@ bprof_libbprof_a_SOURCES += \
   bprof/symbol/source_files.c bprof/symbol/source_files.h \
   bprof/symbol/split_units.c bprof/symbol/split_units.h \
   bprof/symbol/symbolize.c bprof/symbol/symbolize.h \
-  bprof/symbol/symbols.c bprof/symbol/symbols.h
+  bprof/symbol/symbols.c bprof/symbol/symbols.h \
+  bprof/symbol/unwind.c bprof/symbol/unwind.h \
+  bprof/symbol/unwind_space.c bprof/symbol/unwind_space.h \
+  bprof/symbol/unwind_step.c bprof/symbol/unwind_step.h \
+  bprof/symbol/unwind_table.c bprof/symbol/unwind_table.h \
+  bprof/symbol/unwind_x86.c bprof/symbol/unwind_x86.h

@@ -2,6 +2,8 @@
 
 #include "model/rewrite.h"
 
+#include <unistd.h>
+
 enum { IN_FOCUS = 1, IGNORED = 2 };
 
 typedef struct {
@@ -9,19 +11,46 @@ typedef struct {
   uint8_t *locations; /* the marks of each */
 } StackFilter;
 
-static uint8_t marks_of(const StackFilter *filter, const char *text) {
+static uint8_t marks_of_function(const StackFilter *filter, const char *text) {
   bool in_focus = !filter->focus || g_regex_match(filter->focus, text, 0, NULL);
   bool ignored = filter->ignore && g_regex_match(filter->ignore, text, 0, NULL);
+  return (in_focus ? IN_FOCUS : 0) | (ignored ? IGNORED : 0);
+}
+
+/* A path without the directories that it shares with the current one. */
+static const char *distinct_part(const char *path, const char *directory) {
+  const char *rest = path;
+  for (size_t i = 0; path[i] && (path[i] == directory[i] || (path[i] == '/' && !directory[i]));
+       i++) {
+    if (path[i] == '/' && i > 0)
+      rest = path + i + 1;
+    if (!directory[i])
+      break;
+  }
+  return rest;
+}
+
+/* In /home/ann/parser, --ignore=parse must not drop every stack. A pattern with a '/' means paths.
+ */
+static bool matches_file(const GRegex *pattern, const char *path, const char *directory) {
+  return g_regex_match(pattern, distinct_part(path, directory), 0, NULL) ||
+         (strchr(g_regex_get_pattern(pattern), '/') && g_regex_match(pattern, path, 0, NULL));
+}
+
+static uint8_t marks_of_file(const StackFilter *filter, const char *path, const char *directory) {
+  bool in_focus = filter->focus && matches_file(filter->focus, path, directory);
+  bool ignored = filter->ignore && matches_file(filter->ignore, path, directory);
   return (in_focus ? IN_FOCUS : 0) | (ignored ? IGNORED : 0);
 }
 
 static void mark_locations(StackFilter *filter, const Profile *profile) {
   g_autofree uint8_t *functions = g_new(uint8_t, profile->functions->len);
   for (Id id = 0; id < profile->functions->len; id++)
-    functions[id] = marks_of(filter, profile_function(profile, id)->name);
+    functions[id] = marks_of_function(filter, profile_function(profile, id)->name);
+  g_autofree char *directory = getcwd(NULL, 0);
   g_autofree uint8_t *files = g_new(uint8_t, profile->files->len);
   for (Id id = 0; id < profile->files->len; id++)
-    files[id] = marks_of(filter, profile_file(profile, id)->path);
+    files[id] = marks_of_file(filter, profile_file(profile, id)->path, directory ? directory : "");
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
     for (uint32_t i = 0; i < location->frame_count; i++) {

@@ -252,6 +252,7 @@ def test_a_full_disk_leaves_the_old_copies(project):
     ["--frobnicate"], ["-z"], ["-d"], ["-n", "-1"], ["--sort=size"], ["--export=gif"],
     ["--flat", "--graph"], ["--json"], ["--focus=("], ["--source-map=x"], ["--serve=70000"],
     ["--record"], ["--hz=0", "--record", "true"], ["--wall"], ["--sample-period=0"],
+    ["--s"], ["--flat=1"], ["-o", "-"],
 ], ids=" ".join)
 def test_wrong_usage(work, arguments):
     assert_refused(work, *arguments, saying=[arguments[0].split("=")[0], "--help"], status=2)

@@ -114,3 +114,35 @@ def test_the_tutorial(work):
     assert "beyond sampling error" in confirmed.stdout
     first_row = re.search(r".*words\.c:.*", confirmed.stdout)[0]
     assert re.search(r" -[\d.]+ m?s .* \* .*words\.c:21 .*i < size", first_row)
+
+
+def test_a_base_from_another_checkout_and_program_name(saved):
+    for name in ("old", "new"):
+        (saved / name).mkdir()
+        saved.run("cp", "foo.c", "bar.c", "clock.h", name)
+    edit(saved, "new/bar.c", HEAVY_LOOP, "  sink = 1;\n\n  " + HEAVY_LOOP)
+    for name in ("old", "new"):
+        saved.run("gcc", "-g", "-o", name, "foo.c", "bar.c", *saved.link_bmon, cwd=name)
+        saved.run(f"./{name}", "0.1", env={"BPROF_HZ": "1000"}, cwd=name)
+    old = saved.view("--lines", "old", cwd="old")
+    before = weight(old, "own", file="bar.c", line=saved.line_of("old/bar.c", "HEAVY"))
+    view = saved.view("--lines", "--base=../old/bmon.out", "new", cwd="new")
+    assert weight(view, "own_base", file="new/bar.c",
+                  line=saved.line_of("new/bar.c", "HEAVY")) == before > 0
+    flat = saved.view("--flat", "--base=../old/bmon.out", "new", cwd="new")
+    for function in ("_start", "main", "heavy"):
+        (row,) = [row for row in flat["rows"] if row["function"] == function]
+        assert row["inclusive_base"] == weight(saved.view("--flat", "old", cwd="old"), "inclusive",
+                                               function=function)
+
+
+@pytest.mark.parametrize("base", ["absent.pb.gz", "bmon.out"])
+def test_a_base_that_cannot_serve_is_refused_before_recording(saved, base):
+    before = (saved / "bmon.out").read_bytes()
+    result = saved.bprof("--record", f"--base={base}", "echo", "ran", status=1)
+    assert result.stdout == "" and base in result.stderr and "--export=pprof" in result.stderr
+    assert (saved / "bmon.out").read_bytes() == before
+
+
+def test_standard_input_is_not_read_twice(work):
+    assert "only once" in work.bprof("--flat", "--base=-", "-i", "-", status=2).stderr

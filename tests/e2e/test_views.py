@@ -160,6 +160,18 @@ def test_filters_match_files_and_apply_to_annotation(recursion):
     assert (recursion / "recursion.cc.bprof").read_text() == whole
 
 
+def test_filters_do_not_match_the_directories_above_the_current_one(recursion):
+    total = recursion.view("--flat", "prog")["total"]
+    name = re.escape(recursion.path.name)
+    assert recursion.view("--flat", f"--ignore={name}", "prog")["total"] == total
+    assert recursion.view("--flat", f"--focus={name}/", "prog")["total"] > total / 2
+
+
+def test_self_and_inclusive_order_a_view(folded):
+    assert folded.view("--flat", "--inclusive", "-i", "p.txt")["rows"][0]["function"] == "main"
+    assert folded.view("--graph", "--self", "-i", "p.txt")["rows"][0]["function"] == "lex"
+
+
 def test_thread_by_name_or_whole_id(work):
     work.write("perf.txt", "".join(
         f"{name} {tid} 1.0: {period} cpu-clock:\n\t1 work+0x1 (/absent)\n\n"
@@ -267,3 +279,17 @@ def test_the_first_screen_names_the_users_lines_and_no_template(work):
         assert all(marker in text for marker in ("BUILD", "DUMP", "PARSE"))
         assert not re.search(r"\.(h|hpp|tcc):\d", text)
     assert re.search(r"\.(h|hpp):\d", work.bprof("--lines", "--sort=self", "prog").stdout)
+
+
+@pytest.mark.parametrize("view", VIEWS[:4])
+def test_a_long_template_keeps_its_own_name(work, view):
+    arguments = ", ".join(["std::allocator<char>"] * 30)
+    work.write("p.txt", f"main;void shop::Index<{arguments}>::rebuild<{arguments}>(int) 5\n")
+    for columns in ("80", "0"):
+        text = work.bprof(view, "-i", "p.txt", env={"COLUMNS": columns}).stdout
+        assert "Index<>::rebuild<>" in text and "allocator" not in text
+
+
+def test_nobody_is_told_to_recompile_the_shell(work):
+    message = work.bprof("--record", "sh", "-c", "true").stderr
+    assert "none of your sources" in message and "-g" not in message

@@ -53,8 +53,8 @@ static int count_marks(double base_share, double share) {
   int marks = 0;
   for (int trial = 0; trial < 1000; trial++) {
     double before = draw(random, base_share), after = draw(random, share);
-    marks +=
-        difference_is_significant(&(Tally){1e6 * (after - before), after, 1e6 * before, before});
+    marks += difference_is_significant(
+        &(Tally){1e6 * (after - before), after, 1e6 * before, before}, &(Tally){0});
   }
   return marks;
 }
@@ -65,12 +65,20 @@ START_TEST(noise_is_seldom_marked_and_a_real_change_nearly_always) {
 }
 END_TEST
 
+/* 8 ms at 1000 Hz is eight samples, and at 100 Hz as likely none as one. */
+START_TEST(a_slow_rates_want_of_samples_is_no_change) {
+  const Tally total = {.weight = 0, .samples = 100, .base_weight = 1e9, .base_samples = 1000};
+  ck_assert(!difference_is_significant(&(Tally){-8e6, 0, 8e6, 8}, &total));
+  ck_assert(difference_is_significant(&(Tally){-80e6, 0, 80e6, 80}, &total));
+}
+END_TEST
+
 START_TEST(nothing_is_marked_without_sample_counts) {
-  ck_assert(!difference_is_significant(&(Tally){.weight = 1e9, .base_weight = 1}));
+  ck_assert(!difference_is_significant(&(Tally){.weight = 1e9, .base_weight = 1}, &(Tally){0}));
 }
 END_TEST
 
 UNIT_SUITE("tally", the_interval_has_its_textbook_width,
            the_interval_covers_the_truth_95_times_in_100,
            noise_is_seldom_marked_and_a_real_change_nearly_always,
-           nothing_is_marked_without_sample_counts)
+           a_slow_rates_want_of_samples_is_no_change, nothing_is_marked_without_sample_counts)

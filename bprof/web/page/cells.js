@@ -33,7 +33,7 @@ export function signClass({ profile }, weight) {
  * @param {Tally} cost
  */
 export function shareLabel(analysis, cost) {
-  const isMarked = analysis.profile.hasBase && isSignificant(cost);
+  const isMarked = analysis.profile.hasBase && isSignificant(cost, analysis.total);
   return h("span", isMarked ? "share significant" : "share", formatShare(analysis, cost.weight));
 }
 

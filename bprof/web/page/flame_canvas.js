@@ -76,7 +76,7 @@ export class FlameCanvas {
 
   /** @param {FlameNode} node @param {boolean} isDark */
   colourOf(node, isDark) {
-    const { profile } = this.tree.analysis;
+    const { profile, total } = this.tree.analysis;
     /** @type {(hue: number, saturation: number, strength: number) => string} */
     const colour = (hue, saturation, strength) => isDark
       ? `hsl(${hue} ${saturation * 0.68}% ${20 + 28 * strength}%)`
@@ -87,7 +87,7 @@ export class FlameCanvas {
       const cost = this.tree.costOf(node);
       if (!cost.weight) return colour(220, 10, 0.1);
       const change = Math.sqrt(Math.abs(cost.weight) / node.size);
-      const isNoise = isSignificant(cost) === false;
+      const isNoise = isSignificant(cost, total) === false;
       return colour(cost.weight > 0 ? 4 : 214, isNoise ? 40 : 92, isNoise ? 0.12 : change);
     }
     const { name, file } = profile.functions[node.id], shade = shadeOf(name);

@@ -64,8 +64,10 @@ export function formatShare(analysis, weight) {
  * @param {import("./tally.js").Tally} cost
  */
 export function formatError({ profile, scale, total, metric, hasIntervals }, cost) {
-  if (profile.hasBase)
-    return differenceError(cost) ? `± ${formatWeight(metric, differenceError(cost))}` : "";
+  if (profile.hasBase) {
+    const error = differenceError(cost, total);
+    return error ? `± ${formatWeight(metric, error)}` : "";
+  }
   if (!cost.weight || !hasIntervals) return "";
   const ends = shareInterval(Math.min(cost.weight / scale, 1), total.samples);
   return `${ends.map((end) => fixed(100 * end, 1)).join("–")}%`;

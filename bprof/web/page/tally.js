@@ -99,21 +99,36 @@ export function shareInterval(share, samples) {
 }
 
 /**
+ * Had nothing changed, each sample would fall on a side by the two rates alone.
+ * @param {Tally} tally
+ * @param {Tally} total
+ */
+function pooledVariance(tally, total) {
+  const now = tally.samples > 0 ? tally : total, base = tally.baseSamples > 0 ? tally : total;
+  if (now.samples <= 0 || base.baseSamples <= 0) return 0;
+  return (tally.samples + tally.baseSamples) * (now.weight + now.baseWeight) / now.samples *
+    base.baseWeight / base.baseSamples;
+}
+
+/**
  * The 95% sampling error of a difference, as a weight; NaN without sample counts.
  * @param {Tally} tally
+ * @param {Tally} total tells what a sample weighs on a side where `tally` has none
  */
-export function differenceError({ weight, samples, baseWeight, baseSamples }) {
+export function differenceError(tally, total) {
+  const { weight, samples, baseWeight, baseSamples } = tally;
   /** @type {(sum: number, count: number) => number} */
   const variance = (sum, count) => !sum ? 0 : count > 0 ? sum * sum / count : NaN;
-  const both = variance(weight + baseWeight, samples) + variance(baseWeight, baseSamples);
-  return Z_95 * Math.sqrt(both);
+  const apart = variance(weight + baseWeight, samples) + variance(baseWeight, baseSamples);
+  return Z_95 * Math.sqrt(Math.max(apart, pooledVariance(tally, total)));
 }
 
 /**
  * Null where the profile cannot tell.
  * @param {Tally} tally
+ * @param {Tally} total
  */
-export function isSignificant(tally) {
-  const error = differenceError(tally);
+export function isSignificant(tally, total) {
+  const error = differenceError(tally, total);
   return Number.isNaN(error) ? null : Math.abs(tally.weight) > error;
 }

@@ -48,7 +48,7 @@ function totalFigure(analysis) {
   if (!profile.hasBase)
     return figure("Total", formatWeight(metric, total.weight), totalRemark(analysis));
   const before = total.baseWeight, after = before + total.weight;
-  const isNoise = isSignificant(total) === false;
+  const isNoise = isSignificant(total, total) === false;
   const verdict = isNoise ? ", within sampling error" : "";
   return figure("Change", formatCost(analysis, total.weight),
     `${formatWeight(metric, before)} → ${formatWeight(metric, after)}${verdict}`,

@@ -1,0 +1,13 @@
+bprof_libbprof_a_SOURCES += \
+  bprof/analyze/call_graph.c bprof/analyze/call_graph.h \
+  bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
+  bprof/analyze/edge_table.c bprof/analyze/edge_table.h \
+  bprof/analyze/edges.c bprof/analyze/edges.h \
+  bprof/analyze/estimate.c bprof/analyze/estimate.h \
+  bprof/analyze/parts.c bprof/analyze/parts.h \
+  bprof/analyze/rank.c \
+  bprof/analyze/recording.c bprof/analyze/recording.h \
+  bprof/analyze/stacks.c bprof/analyze/stacks.h \
+  bprof/analyze/tally.c bprof/analyze/tally.h \
+  bprof/analyze/totals.c bprof/analyze/totals.h \
+  bprof/analyze/units.c bprof/analyze/units.h

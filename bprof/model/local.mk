@@ -1,0 +1,6 @@
+bprof_libbprof_a_SOURCES += \
+  bprof/model/module.c bprof/model/module.h \
+  bprof/model/process.h \
+  bprof/model/profile.c bprof/model/profile.h \
+  bprof/model/rewrite.c bprof/model/rewrite.h \
+  bprof/model/tables.c bprof/model/tables.h

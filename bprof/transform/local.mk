@@ -1,0 +1,5 @@
+bprof_libbprof_a_SOURCES += \
+  bprof/transform/canonical.c bprof/transform/canonical.h \
+  bprof/transform/filter.c bprof/transform/filter.h \
+  bprof/transform/merge.c bprof/transform/merge.h \
+  bprof/transform/thin.c bprof/transform/thin.h

@@ -1,1 +1,0 @@
-tests_unit_run_SOURCES += tests/unit/test_bmon.c tests/unit/test_ledger.c
