@@ -164,8 +164,8 @@ static int64_t weigh_kernel(Clocks *clocks, int64_t ran, int64_t ticked) {
   if (weight > clocks->owed_ns)
     weight = clocks->owed_ns;
   clocks->owed_ns -= weight;
-  if (clocks->owed_ns > longest_lag())
-    clocks->owed_ns = longest_lag();
+  if (clocks->owed_ns > 2 * longest_lag())
+    clocks->owed_ns = 2 * longest_lag();
   if (clocks->inherited_ns > 0) {
     weight += clocks->inherited_ns;
     clocks->inherited_ns = 0;
@@ -206,6 +206,15 @@ static int64_t weigh_tick(Clocks *clocks, const mcontext_t *context) {
   return was_blocked ? 0 : weight;
 }
 
+/* So much kernel time would have met a tick by now. It went to interrupts, which no tick can see
+ * and which strike all lines alike, so each task-clock sample takes a little of it. */
+static int64_t take_unclaimed(Clocks *clocks) {
+  int64_t unclaimed = clocks->owed_ns - longest_lag(), most = clocks->perf_period_ns / 8;
+  int64_t taken = unclaimed < 0 ? 0 : unclaimed < most ? unclaimed : most;
+  clocks->owed_ns -= taken;
+  return taken;
+}
+
 /* The task clock also counts time that a hypervisor stole. Samples that run ahead are left out. */
 static int64_t weigh_perf(Clocks *clocks, const mcontext_t *context) {
   if (!clocks->perf_page)
@@ -215,7 +224,7 @@ static int64_t weigh_perf(Clocks *clocks, const mcontext_t *context) {
       clocks->perf_paid_ns > clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->cpu_ns)
     return 0;
   clocks->perf_paid_ns += clocks->perf_period_ns;
-  return clocks->perf_period_ns;
+  return clocks->perf_period_ns + take_unclaimed(clocks);
 }
 
 int64_t clocks_weigh(Clocks *clocks, Source source, const mcontext_t *context) {
