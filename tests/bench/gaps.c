@@ -1,11 +1,11 @@
 /* Prints the percentage of time that is taken from a thread that spins 50 frames deep. The thread
- * reads the clock in a tight loop, and a jump of 1 to 500 us is an interruption. Of many short
+ * reads the clock in a tight loop, and a jump of 1 to 500 us is an interruption. Of a few short
  * rounds the quietest counts, since a shared machine's own noise comes in bursts. */
 #include <stdint.h>
 #include <stdio.h>
 #include <time.h>
 
-enum { DEPTH = 50, ROUNDS = 25, ROUND_NS = 40000000, SHORTEST_NS = 1000, LONGEST_NS = 500000 };
+enum { DEPTH = 50, ROUNDS = 5, ROUND_NS = 40000000, SHORTEST_NS = 1000, LONGEST_NS = 500000 };
 
 static int64_t clock_ns(void) {
   struct timespec time;

@@ -2,6 +2,7 @@
 
 import functools
 import shutil
+import statistics
 from pathlib import Path
 
 from measure import interleaved, report, seconds_of
@@ -42,8 +43,9 @@ def stolen(work):
         return float(work.run(f"./{name}", env=rate(hz)).stdout)
     runs = [("plain", 1), ("bmon", 250), ("gperftools", 250), ("empty", 250), ("bmon", 1000),
             ("empty", 1000)]
-    lost = interleaved({run: functools.partial(percent, *run) for run in runs}, 9)
-    lost = {run: value - lost["plain", 1] for run, value in lost.items()}
+    # A shared machine's noise drifts by more than the effect, so runs are short, and paired.
+    rounds = [{run: percent(*run) for run in runs} for _ in range(151)]
+    lost = {run: statistics.median(one[run] - one["plain", 1] for one in rounds) for run in runs}
     what = "Time taken from a thread 50 frames deep, {} Hz"
     report(what.format(250), "%", lost["bmon", 250], "gperftools", lost["gperftools", 250], 0.2)
     report(what.format(250), "%", lost["bmon", 250], "empty handler", lost["empty", 250])
@@ -64,7 +66,8 @@ def startup(work):
     report(what, "ms", added["bmon"], "gperftools", added["gperftools"])
     report("Added resident memory", "MB", grown["bmon"], most=2)
     report("Added resident memory", "MB", grown["bmon"], "gperftools", grown["gperftools"])
-    launchers = {"bprof": ["bprof", "--record", "--no-report"], "perf": ["perf", "record"]}
+    launchers = {"bprof": ["bprof", "--record", "--no-report"],
+                 "perf": ["perf", "record", "-o", "perf.data"]}
     times = interleaved({name: functools.partial(seconds_of, work, [*command, "./plain"])
                          for name, command in launchers.items()}, 5)
     report("`--record` of an empty program", "s", times["bprof"], "perf record", times["perf"])
@@ -78,6 +81,7 @@ def size(work):
     for name, command in (("stb", ["./stb", "25"]), ("nlohmann-json", ["./json", "400"]),
                           ("python3-dbg", [python, "-c", PYTHON_WORK])):
         work.bprof("--record", "--no-report", *command)
-        work.run("perf", "record", "-e", "cpu-clock", "-F1000", "--call-graph=dwarf", *command)
+        work.run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F1000",
+                 "--call-graph=dwarf", *command)
         ours, theirs = ((work / file).stat().st_size / 1e6 for file in ("bmon.out", "perf.data"))
         report(f"Profile of {name}, 1000 Hz", "MB", ours, "perf with DWARF stacks", theirs, 0.01)
