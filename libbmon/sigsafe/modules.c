@@ -84,8 +84,7 @@ static unsigned identify(const Module *module) {
 }
 
 /* BOLT and patchelf move a library's program headers, and then only the loader knows where they
- * are. dl_iterate_phdr would tell, under a lock. So we learn where it looks, from its own answer.
- */
+ * are. dl_iterate_phdr would tell, under a lock. So we learn from its answer where it looks. */
 static void find_loader_view(const Module *known) {
   struct dl_find_object found;
   if (_dl_find_object((void *)known->code_start, &found) != 0 || !found.dlfo_link_map)

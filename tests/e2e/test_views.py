@@ -15,6 +15,7 @@ import pytest
 from harness import share, weight
 
 VIEWS = ["--lines", "--flat", "--graph", "--stacks", "--info"]
+HEAT = [(0.2, "\033[1;31m"), (0.05, "\033[31m"), (0.01, "\033[33m")]
 FOLDED = "main;parse;lex 557\nmain;parse 43\nmain;walk;walk;walk;lex 100\nmain;walk 300\n"
 
 
@@ -215,11 +216,24 @@ def test_info(recursion):
 @pytest.mark.parametrize("view", VIEWS)
 def test_text_fits_a_terminal_and_shows_heat(recursion, view):
     text = on_terminal(recursion, view, "prog")
-    assert "\033[1;31m" in text or view == "--stacks" and "\033[31m" in text
+    # How hot the first line or stack is depends on the machine. Other views have a row near 100%.
+    hottest = 1
+    if column := {"--lines": "own", "--stacks": "weight"}.get(view):
+        data = recursion.view(view, "prog")
+        hottest = data["rows"][0][column] / data["total"]
+    assert next(colour for least, colour in HEAT if hottest >= least) in text
     assert max(len(line) for line in plain(text).splitlines()) <= 80
     colourless = on_terminal(recursion, view, "prog", env={"NO_COLOR": "1"})
     assert not re.search(r"\033\[[0-9;]*m", colourless)
     assert "\033" not in recursion.bprof(view, "prog").stdout
+
+
+@pytest.mark.parametrize("view", ["--lines", "--flat", "--stacks"])
+def test_each_step_of_heat_has_its_colour(work, view):
+    work.write("p.txt", "row_a 752\nrow_b 190\nrow_c 49\nrow_d 9\n")
+    rows = [row for row in on_terminal(work, view, "-i", "p.txt").splitlines() if "row_" in row]
+    assert [[colour for _, colour in HEAT if colour in row] for row in rows] == [
+        ["\033[1;31m"], ["\033[31m"], ["\033[33m"], []]
 
 
 @pytest.mark.parametrize("view", VIEWS[:4])
