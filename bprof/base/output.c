@@ -8,10 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { BUFFER_SIZE = 1 << 16 };
+
 struct Output {
   char *path;
   char *temporary; /* NULL when written in place, and once published */
   FILE *stream;
+  char *buffer; /* of the stream; the default one costs a system call for each page */
 };
 
 static unsigned temporary_count;
@@ -74,6 +77,10 @@ Output *output_open(const char *path, GError **error) {
     fail_to_write(output, error);
     return NULL;
   }
+  if (!is_stdout) {
+    output->buffer = g_malloc(BUFFER_SIZE);
+    setvbuf(output->stream, output->buffer, _IOFBF, BUFFER_SIZE);
+  }
   return g_steal_pointer(&output);
 }
 
@@ -88,6 +95,7 @@ bool output_close(Output *output, GError **error) {
   bool written = fflush(stream) == 0 && !ferror(stream);
   if (stream != stdout)
     written &= fclose(stream) == 0;
+  g_clear_pointer(&output->buffer, g_free);
   return written || fail_to_write(output, error);
 }
 

@@ -45,17 +45,18 @@ static size_t column_width(const Line *lines, uint32_t count, Measure measure, c
   size_t widest = 0;
   char number[NUMBER_SIZE];
   for (uint32_t i = 0; i < count; i++) {
-    size_t width = strlen(entry(&lines[i], measure, scale, number));
+    size_t width = lines[i].row ? strlen(entry(&lines[i], measure, scale, number)) : 1;
     widest = MAX(widest, width);
   }
   return (widest / TAB_STOP + 1) * TAB_STOP;
 }
 
 static void print_entry(const char *text, size_t width, FILE *out) {
-  for (size_t used = strlen(text) + 1; used < width; used++)
-    putc_unlocked(' ', out);
-  fputs_unlocked(text, out);
-  putc_unlocked(' ', out);
+  char cell[NUMBER_SIZE + TAB_STOP];
+  size_t size = strlen(text);
+  memset(cell, ' ', width);
+  memcpy(cell + width - 1 - size, text, size);
+  fwrite_unlocked(cell, 1, width, out);
 }
 
 static Line *lines_of(const File *file, const GSList *rows, uint32_t count) {
@@ -79,7 +80,8 @@ void print_listing(const Profile *profile, const File *file, const SourceText *t
   g_autofree Line *lines = lines_of(file, rows, count);
   Scale scale = scale_of(profile, rows);
   size_t first_width = column_width(lines, count, columns.first, &scale);
-  size_t inclusive_width = column_width(lines, count, MEASURE_INCLUSIVE, &scale);
+  size_t inclusive_width =
+      columns.with_inclusive ? column_width(lines, count, MEASURE_INCLUSIVE, &scale) : 0;
   char number[NUMBER_SIZE];
   for (uint32_t i = 0; i < count; i++) {
     print_entry(entry(&lines[i], columns.first, &scale, number), first_width, out);

@@ -22,6 +22,14 @@ static bool read_source(const char *path, char **bytes, gsize *size, GError **er
   return g_file_get_contents(path, bytes, size, error);
 }
 
+/* A line ends with LF, CRLF or CR, and may hold a NUL. There is one at `end` too. */
+static const char *next_line(const char *place, const char *end) {
+  while ((place += strcspn(place, "\r\n")) < end)
+    if (*place++)
+      return place + (place[-1] == '\r' && *place == '\n');
+  return end;
+}
+
 SourceText *source_text_load(const char *path, GError **error) {
   char *bytes;
   gsize size;
@@ -31,10 +39,9 @@ SourceText *source_text_load(const char *path, GError **error) {
   *text = (SourceText){bytes, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
   uint32_t start = 0;
   g_array_append_val(text->starts, start);
-  for (start = 1; start <= size; start++) {
-    char last = bytes[start - 1];
-    if (last == '\n' || (last == '\r' && bytes[start] != '\n') || start == size)
-      g_array_append_val(text->starts, start);
+  while (start < size) {
+    start = next_line(bytes + start, bytes + size) - bytes;
+    g_array_append_val(text->starts, start);
   }
   return text;
 }

@@ -92,10 +92,17 @@ static void choose_frames(Binary *binary, uint64_t address, GArray *frames, Loca
   }
 }
 
+static int compare_addresses(const void *a, const void *b) {
+  const Placement *first = a, *second = b;
+  return (first->address > second->address) - (first->address < second->address);
+}
+
 /* Returns whether any location has lines now. */
 static bool resolve_locations(Job *job, Binary *binary) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   bool has_lines = job->given.has_lines;
+  /* In order, so that a unit's tables are searched while they are in the CPU's cache. */
+  g_array_sort(job->placements, compare_addresses);
   for (guint i = 0; i < job->placements->len; i++) {
     if (i % PROGRESS_STEP == 0)
       note_progress("finding lines", i, job->placements->len);
