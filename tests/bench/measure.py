@@ -18,11 +18,18 @@ def seconds_of(work, command, **more):
     return time.perf_counter() - start
 
 
+def costs_of(work, *commands, runs=5):
+    """Each one's median time and peak memory. GNU time keeps our own memory out of the peak."""
+    def timer(index):
+        return lambda: seconds_of(
+            work, ["/usr/bin/time", "-f", "%M", "-o", f"peak{index}", *commands[index]])
+    seconds = interleaved({index: timer(index) for index in range(len(commands))}, runs)
+    return [Cost(median, int((work / f"peak{index}").read_text()) * 1024 / 1e6)
+            for index, median in seconds.items()]
+
+
 def cost_of(work, *command, runs=5):
-    """The median time, and the peak memory. GNU time keeps our own memory out of the peak."""
-    seconds = [seconds_of(work, ["/usr/bin/time", "-f", "%M", "-o", "peak", *command])
-               for _ in range(runs)]
-    return Cost(statistics.median(seconds), int((work / "peak").read_text()) * 1024 / 1e6)
+    return costs_of(work, command, runs=runs)[0]
 
 
 def interleaved(measures, runs):

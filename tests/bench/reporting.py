@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from measure import cost_of, report
+from measure import cost_of, costs_of, report
 
 FILES, FUNCTIONS_PER_FILE, STATEMENTS = 50, 250, 16  # 20 lines a function
 GPROF_PATIENCE = 30
@@ -45,8 +45,8 @@ def annotation(work):
     small = cost_of(work, "bprof", "prog")
     write_program(work, FILES)
     work.bprof("--export=pprof", "-o", "prog.pb.gz", "prog")
-    ours = cost_of(work, "bprof", "prog", runs=9)
-    theirs = cost_of(work, pprof(work), "-list", ".", "prog.pb.gz", runs=9)
+    ours, theirs = costs_of(work, ["bprof", "prog"], [pprof(work), "-list", ".", "prog.pb.gz"],
+                            runs=21)
     what = "Annotating 250,000 lines"
     report(what, "s", ours.seconds, "`pprof -list .`", theirs.seconds, 1 / 3)
     report(what, "MB", ours.megabytes, "`pprof -list .`", theirs.megabytes, 0.6)
@@ -86,7 +86,8 @@ def stacks(work):
         report(what, "MB", ours.megabytes, "`pprof -top`", theirs.megabytes, 0.6)
     report(what, "MB", ours.megabytes, most=400)
     for view in VIEWS:
-        small, large = (cost_of(work, "bprof", view, "-i", name, runs=3) for name in files.values())
+        small, large = costs_of(work, *(["bprof", view, "-i", name] for name in files.values()),
+                                runs=3)
         report(f"`{view}`, 1,000,000 stacks", "s", large.seconds, "a tenth", small.seconds, 11)
 
 
@@ -98,7 +99,8 @@ def sums(work):
         work.run("./prog", "1", env={"BPROF_HZ": "1000"})
         for folder in ("100", "1000") if run < 100 else ("1000",):
             (work / folder / f"bmon.out.{run}").hardlink_to(work / "bmon.out")
-    few, many = (cost_of(work, "bprof", "--flat", "prog", folder) for folder in ("100", "1000"))
+    few, many = costs_of(work, ["bprof", "--flat", "prog", "100"],
+                         ["bprof", "--flat", "prog", "1000"])
     report("Summing 1,000 runs", "s", many.seconds, "100 runs", few.seconds, 11)
     report("Summing 1,000 runs", "MB", many.megabytes, "100 runs", few.megabytes, 1.25)
 
