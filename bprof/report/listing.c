@@ -55,7 +55,7 @@ static void print_entry(const char *text, size_t width, FILE *out) {
   char cell[NUMBER_SIZE + TAB_STOP];
   size_t size = strlen(text);
   memset(cell, ' ', width);
-  memcpy(cell + width - 1 - size, text, size);
+  *stpcpy(cell + width - 1 - size, text) = ' ';
   fwrite_unlocked(cell, 1, width, out);
 }
 
