@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 /* The calling thread's tick-based clocks, as the kernel numbers them. */
 enum { CLOCK_USER_AND_SYSTEM = -4, CLOCK_USER = -3 };
@@ -22,6 +23,12 @@ int64_t clock_ns(clockid_t clock) {
   struct timespec time = {0};
   SYS(clock_gettime, clock, &time);
   return time.tv_sec * NS_PER_SECOND + time.tv_nsec;
+}
+
+static int64_t count_switches(void) {
+  struct rusage usage = {0};
+  SYS(getrusage, RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw + usage.ru_nivcsw;
 }
 
 bool clocks_need_perf(void) {
@@ -52,9 +59,11 @@ static void *open_task_clock(int64_t period_ns) {
   return page < 0 ? NULL : (void *)page;
 }
 
+/* The period is 3 to 4% short, so that samples drift through a loop that is in step with the asked
+ * one. With less, the delays of a busy CPU cancel the drift. */
 static void start_perf(Clocks *clocks, bool first_in_process) {
   int64_t period = settings.period_ns;
-  clocks->perf_period_ns = period - period / 150 - random_number() % (period / 100);
+  clocks->perf_period_ns = period - period * 3 / 100 - random_number() % (period / 100);
   clocks->perf_page = open_task_clock(clocks->perf_period_ns);
   if (!clocks->perf_page && first_in_process)
     perf_refused = true;
@@ -92,6 +101,7 @@ long clocks_start(Clocks *clocks, bool first_in_process) {
   clocks->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
   clocks->user_ns = clock_ns(CLOCK_USER);
   clocks->system_ns = clock_ns(CLOCK_USER_AND_SYSTEM) - clocks->user_ns;
+  clocks->switches = count_switches();
   if (clocks->perf_page)
     clocks->inherited_ns = atomic_exchange(family_debt(clocks), 0);
   else if (!first_in_process)
@@ -152,12 +162,19 @@ static int64_t weigh_periods(Clocks *clocks, int64_t ran) {
   return owed - clocks->owed_ns;
 }
 
-/* What the task-clock samples left of the CPU time was spent in the kernel. Ticks that land there
- * say where, without bias, and their weights are steered gently towards that true amount. */
-static int64_t weigh_kernel(Clocks *clocks, int64_t ran, int64_t ticked) {
+/* What the task-clock samples left of the CPU time was spent in the kernel. Up to `most` is owed.
+ */
+static void owe_kernel_time(Clocks *clocks, int64_t ran, int64_t most) {
   int64_t in_kernel = ran - clocks->perf_paid_ns;
   clocks->perf_paid_ns = in_kernel < 0 ? -in_kernel : 0;
+  clocks->perf_checked_ns = 0;
+  in_kernel = in_kernel < most ? in_kernel : most;
   clocks->owed_ns += in_kernel > 0 ? in_kernel : 0;
+}
+
+/* Ticks that land in the kernel say where its time went, without bias, and their weights are
+ * steered gently towards the true amount. */
+static int64_t weigh_kernel(Clocks *clocks, int64_t ticked) {
   int64_t weight = 0;
   if (ticked > 0)
     weight = ticked + (clocks->owed_ns - ticked) / 4;
@@ -187,23 +204,40 @@ static bool ticked_in_delivery(const Clocks *clocks, const mcontext_t *context) 
   return !arch_just_called_kernel(context) && hash_registers(context) == clocks->last_registers;
 }
 
+/* On a shared CPU, a thread can be switched out before every tick, for any length of time. Each
+ * tick that it missed so took a switch; other gaps are a virtual machine's stalls. */
+static int64_t time_between_ticks(Clocks *clocks, int64_t unticked) {
+  int64_t switches = count_switches();
+  int64_t most = (switches - clocks->switches) * (int64_t)settings.tick_ns;
+  clocks->switches = switches;
+  return unticked < most ? unticked : most;
+}
+
+/* A tick says nothing of a long stretch between ticks, so most of that stays unsampled. */
 static int64_t weigh_tick(Clocks *clocks, const mcontext_t *context) {
   int64_t cpu = clock_ns(CLOCK_THREAD_CPUTIME_ID), user = clock_ns(CLOCK_USER);
-  int64_t system = clocks->perf_page ? clock_ns(CLOCK_USER_AND_SYSTEM) - user : 0;
-  int64_t ran = cpu - clocks->cpu_ns, ticked = system - clocks->system_ns;
+  int64_t system = clock_ns(CLOCK_USER_AND_SYSTEM) - user;
+  int64_t ran = cpu - clocks->cpu_ns;
+  int64_t user_ticks = user - clocks->user_ns, system_ticks = system - clocks->system_ns;
+  int64_t missed = time_between_ticks(clocks, ran - user_ticks - system_ticks);
   /* A long system call delays the signal too, but then the line is the right one. */
-  bool was_blocked = ran > longest_gap(clocks) && user - clocks->user_ns > longest_gap(clocks);
+  bool was_blocked = ran > longest_gap(clocks) && user_ticks > longest_gap(clocks);
   clocks->cpu_ns = cpu;
   clocks->user_ns = user;
   clocks->system_ns = system;
-  if (was_blocked)
-    clocks->perf_paid_ns = 0;
-  if (ticked < 0 || (ticked > 0 && ticked_in_delivery(clocks, context)))
-    ticked = 0;
-  if (clocks->perf_page)
-    return was_blocked ? 0 : weigh_kernel(clocks, ran, ticked);
-  int64_t weight = weigh_periods(clocks, ran);
-  return was_blocked ? 0 : weight;
+  if (!clocks->perf_page) {
+    int64_t excess = missed - (int64_t)settings.period_ns - longest_lag();
+    int64_t weight = weigh_periods(clocks, excess > 0 ? ran - excess : ran);
+    return was_blocked ? 0 : weight;
+  }
+  if (was_blocked) {
+    clocks->perf_paid_ns = clocks->perf_checked_ns = 0;
+    return 0;
+  }
+  int64_t room = system_ticks + longest_lag() - clocks->owed_ns;
+  owe_kernel_time(clocks, ran, missed > longest_gap(clocks) ? room : ran);
+  bool in_kernel = system_ticks > 0 && !ticked_in_delivery(clocks, context);
+  return weigh_kernel(clocks, in_kernel ? system_ticks : 0);
 }
 
 /* So much kernel time would have met a tick by now. It went to interrupts, which no tick can see
@@ -215,13 +249,23 @@ static int64_t take_unclaimed(Clocks *clocks) {
   return taken;
 }
 
-/* The task clock also counts time that a hypervisor stole. Samples that run ahead are left out. */
+/* The task clock also counts time that a hypervisor stole. The CPU clock is read seldom, because
+ * reading it lets the scheduler switch threads between ticks. */
+static bool perf_ran_ahead(Clocks *clocks) {
+  if (clocks->perf_paid_ns <= clocks->perf_checked_ns + 2 * (int64_t)settings.tick_ns)
+    return false;
+  int64_t ran = clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->cpu_ns;
+  if (clocks->perf_paid_ns > ran)
+    return true;
+  clocks->perf_checked_ns = ran;
+  return false;
+}
+
 static int64_t weigh_perf(Clocks *clocks, const mcontext_t *context) {
   if (!clocks->perf_page)
     return 0;
   clocks->last_registers = hash_registers(context);
-  if (clocks->perf_paid_ns > 2 * (int64_t)settings.tick_ns &&
-      clocks->perf_paid_ns > clock_ns(CLOCK_THREAD_CPUTIME_ID) - clocks->cpu_ns)
+  if (perf_ran_ahead(clocks))
     return 0;
   clocks->perf_paid_ns += clocks->perf_period_ns;
   return clocks->perf_period_ns + take_unclaimed(clocks);
@@ -246,7 +290,7 @@ int64_t clocks_weigh_overdue(Clocks *clocks) {
   clocks->cpu_ns = cpu;
   if (!clocks->perf_page)
     return weigh_periods(clocks, ran);
-  weigh_kernel(clocks, ran, 0);
+  owe_kernel_time(clocks, ran, ran);
   int64_t weight = clocks->owed_ns;
   clocks->owed_ns = 0;
   return weight;

@@ -14,8 +14,10 @@ typedef struct {
   int64_t perf_period_ns; /* a little off the asked period, so as not to lock on to a loop */
   uintptr_t family;       /* threads of one family, by start routine, pass on unsampled time */
   int64_t cpu_ns, user_ns, system_ns; /* the thread's clocks at the last tick */
+  int64_t switches;                   /* its context switches by then */
   int64_t owed_ns;                    /* has run, and is in no sample yet */
   int64_t perf_paid_ns;               /* by task-clock samples, and not yet set against cpu_ns */
+  int64_t perf_checked_ns;            /* so much has really run since cpu_ns, as last read */
   int64_t inherited_ns;               /* from the family, for the next tick */
   int64_t last_paid_at_ns;            /* cpu_ns at the latest tick that had weight */
   uint64_t last_registers;            /* a hash, as of the last task-clock signal */

@@ -24,7 +24,7 @@ static void in_library(void) {
 
 static double repeat(void (*work)(void), double seconds) {
   double start = cpu_seconds();
-  while (cpu_seconds() - start < seconds)
+  while (cpu_time_is_below(start + seconds))
     work(); /* CALL */
   return cpu_seconds() - start;
 }

@@ -28,13 +28,13 @@ void f(float count) {
 }
 
 int main() {
-  while (cpu_seconds() < 0.1)
+  while (cpu_time_is_below(0.1))
     sink = fib(22);
-  while (cpu_seconds() < 0.2)
+  while (cpu_time_is_below(0.2))
     for (int i = 0; i < 1000; i++)
       sink = is_even(100);
-  while (cpu_seconds() < 0.3)
+  while (cpu_time_is_below(0.3))
     f(100000);
-  while (cpu_seconds() < 0.4)
+  while (cpu_time_is_below(0.4))
     f(100000.0F);
 }

@@ -10,8 +10,8 @@ static double ms;
 
 static void *watch_errno(void *unused) {
   volatile int *error = &errno;
-  for (*error = EDOM; thread_ms() < ms / 2;) {
-    spin(1);
+  *error = EDOM;
+  UNTIL_CPU_MS(ms / 2) {
     CHECK(*error == EDOM);
   }
   spinning--;

@@ -37,19 +37,32 @@ static inline double thread_ms(void) {
   return clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
-/* Uses this much CPU time, nearly all of it in user mode. Returns the true amount.
- * Reading a CPU clock lets the scheduler switch threads between two ticks, so that is done seldom.
+typedef struct {
+  double cpu_ms, next_look_ms;
+} Deadline;
+
+/* Reading a CPU clock lets the scheduler switch threads between two ticks, so that is done seldom.
  */
+static inline __attribute__((always_inline)) bool is_ahead(Deadline *deadline) {
+  double now = clock_ms(CLOCK_MONOTONIC);
+  if (now < deadline->next_look_ms)
+    return true;
+  double left = deadline->cpu_ms - thread_ms();
+  deadline->next_look_ms = now + left;
+  return left > 0;
+}
+
+/* Repeats a statement until the thread's CPU clock reads `ms`. */
+#define UNTIL_CPU_MS(ms) for (Deadline deadline = {(ms), 0}; is_ahead(&deadline);)
+
+/* Uses this much CPU time, nearly all of it in user mode. Returns the true amount. */
 static inline __attribute__((always_inline)) double spin(double ms) {
-  double start = thread_ms(), now = start;
-  while (now < start + ms) {
-    for (double end = clock_ms(CLOCK_MONOTONIC) + start + ms - now;
-         clock_ms(CLOCK_MONOTONIC) < end;)
-      for (volatile int i = 0; i < 5000; i++) {
-      }
-    now = thread_ms();
+  double start = thread_ms();
+  UNTIL_CPU_MS(start + ms) {
+    for (volatile int i = 0; i < 5000; i++) {
+    }
   }
-  return now - start;
+  return thread_ms() - start;
 }
 
 /* The first argument says how long to run. */

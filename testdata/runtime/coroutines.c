@@ -15,7 +15,8 @@ int main(int argc, char **argv) {
   getcontext(&in_partner);
   in_partner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
   makecontext(&in_partner, partner, 0);
-  while (thread_ms() < duration_ms(argc, argv))
+  UNTIL_CPU_MS(duration_ms(argc, argv)) {
     for (int i = 0; i < 10000; i++)
       swapcontext(&in_main, &in_partner);
+  }
 }

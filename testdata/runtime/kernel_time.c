@@ -6,8 +6,9 @@
 static NOINLINE double in_kernel(int fd, double ms) {
   static char buffer[1 << 16];
   double start = thread_ms();
-  while (thread_ms() < start + ms)
+  UNTIL_CPU_MS(start + ms) {
     CHECK(read(fd, buffer, sizeof buffer) > 0); /* the calling line */
+  }
   return thread_ms() - start;
 }
 

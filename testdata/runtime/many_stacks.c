@@ -7,7 +7,8 @@ static double ms;
 static NOINLINE int branch(unsigned long path, int depth) {
   volatile int result = 0;
   if (depth == 0)
-    spin(0.01);
+    for (double end = clock_ms(CLOCK_MONOTONIC) + 0.01; clock_ms(CLOCK_MONOTONIC) < end;)
+      result = 1;
   else if (path * path >> 40 & 1)
     result = branch(path * 5 + 1, depth - 1) + 1;
   else
@@ -16,8 +17,11 @@ static NOINLINE int branch(unsigned long path, int depth) {
 }
 
 static void *work(void *seed) {
-  for (unsigned long path = (unsigned long)seed; thread_ms() < ms / 2; path += 0x9e3779b97f4a7c15UL)
+  unsigned long path = (unsigned long)seed;
+  UNTIL_CPU_MS(ms / 2) {
     branch(path, 400);
+    path += 0x9e3779b97f4a7c15UL;
+  }
   return NULL;
 }
 

@@ -23,9 +23,10 @@ static NOINLINE void huge(void) {
 
 static NOINLINE void through_the_plt(void) {
   const char *volatile text = "";
-  for (double end = thread_ms() + ms; thread_ms() < end;)
+  UNTIL_CPU_MS(thread_ms() + ms) {
     for (int i = 0; i < 50000; i++)
       CHECK(strlen(text) == 0);
+  }
 }
 
 static void handler(int number) {

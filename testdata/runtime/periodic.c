@@ -19,7 +19,7 @@ QUARTER(2)
 QUARTER(3)
 
 int main(int argc, char **argv) {
-  while (thread_ms() < duration_ms(argc, argv)) {
+  UNTIL_CPU_MS(duration_ms(argc, argv)) {
     quarter_0();
     quarter_1();
     quarter_2();

@@ -22,7 +22,7 @@ static void walk(int depth) {
 }
 
 int main(void) {
-  while (clock() < CLOCKS_PER_SEC / 3) {
+  for (int round = 0; round % 100 || clock() < CLOCKS_PER_SEC / 3; round++) {
     for (int i = 0; i < 100; i++)
       parse(); /* parses */
     walk(3);   /* walks */

@@ -71,6 +71,15 @@ def test_kernel_time_lands_on_the_calling_line(work, shared_work, mode, hz):
     assert lines["total"] == pytest.approx(guest.info()["cpu_time"], rel=0.03)
 
 
+def test_time_between_ticks_is_not_blamed_on_a_later_line(guest):
+    guest.build("between_ticks.c")
+    guest.run(400)
+    flat = guest.flat()
+    assert weight(flat, "inclusive", function="innocent") == pytest.approx(
+        100 * MS, abs=guest.slack() + 80 * MS)
+    assert weight(flat, "inclusive", function="main") + flat["unsampled"] > 500 * MS - guest.slack()
+
+
 def test_time_in_libc_with_signals_blocked_is_the_callers(guest):
     guest.build("coroutines.c")
     guest.run(400)
