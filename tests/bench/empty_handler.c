@@ -49,5 +49,5 @@ __attribute__((constructor)) static void start_clocks(void) {
   signal(SIGURG, do_nothing);
   start_timer(period_ns);
   if (period_ns < tick.tv_nsec)
-    start_task_clock(period_ns);
+    start_task_clock(period_ns * 965 / 1000); /* as libbmon shortens it, on average */
 }
