@@ -7,7 +7,7 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = bootstrap testdata
 
-nobase_dist_doc_DATA = README.md LICENSE doc/architecture.md doc/building.md doc/format.md \
+nobase_dist_doc_DATA = README.md LICENSE doc/architecture.md doc/building.md doc/bmon-out.md \
   doc/formats.md doc/performance.md doc/recording.md doc/reports.md doc/runtime.md doc/sources.md \
   doc/troubleshooting.md doc/tutorial.md doc/viewer.md doc/viewer.png
 

@@ -14,6 +14,9 @@ bprof_libbprof_a_SOURCES =
 
 include bprof/base/local.mk
 include bprof/model/local.mk
+include bprof/format/local.mk
+include bprof/elf/local.mk
+include bprof/unwind/local.mk
 include bprof/read/local.mk
 include bprof/symbol/local.mk
 include bprof/source/local.mk

@@ -1,4 +1,4 @@
-/* The layout of bmon.out, shared by the runtime that writes it and by bprof. doc/format.md is the
+/* The layout of bmon.out, shared by the runtime that writes it and by bprof. doc/bmon-out.md is the
  * specification. All numbers are little-endian, as are all supported machines. */
 #ifndef BMON_FORMAT_H
 #define BMON_FORMAT_H

@@ -39,19 +39,19 @@ static Entry *find_entry(GHashTable *entries, Frame place, Id callee) {
   return entry;
 }
 
-/* `entered` holds, for each function, the last sample in which it was met, plus one. */
-static void add_sample(GHashTable *entries, const GArray *frames, Id sample, const Tally *tally,
+/* `entered` holds, for each function, the last trace in which it was met, plus one. */
+static void add_sample(GHashTable *entries, const GArray *frames, Id trace, const Tally *tally,
                        Id *entered) {
   const Frame *leaf = (const Frame *)frames->data;
   for (const Frame *caller = leaf + frames->len - 1; caller > leaf; caller--) {
     Id callee = caller[-1].function;
     Entry *entry = find_entry(entries, *caller, callee);
-    entered[caller->function] = sample + 1;
-    if (entered[callee] != sample + 1)
+    entered[caller->function] = trace + 1;
+    if (entered[callee] != trace + 1)
       tally_add(&entry->site.cost, tally);
-    if (entry->last_sample != sample + 1)
+    if (entry->last_sample != trace + 1)
       entry->site.calls += MIN(tally->samples, UINT32_MAX);
-    entry->last_sample = sample + 1;
+    entry->last_sample = trace + 1;
   }
   tally_add(&find_entry(entries, *leaf, NO_ID)->site.cost, tally);
 }
@@ -77,9 +77,9 @@ GArray *call_sites_new(const Totals *totals) {
   g_autoptr(GHashTable) entries = g_hash_table_new_full(site_hash, site_equal, g_free, NULL);
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   g_autofree Id *entered = g_new0(Id, profile->functions->len);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Tally tally = tally_of_sample(profile, id);
-    profile_sample_frames(profile, profile_sample(profile, id), frames);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Tally tally = tally_of_trace(profile, id);
+    profile_trace_frames(profile, profile_trace(profile, id), frames);
     if (!tally_is_empty(&tally) && frames->len > 0)
       add_sample(entries, frames, id, &tally, entered);
   }

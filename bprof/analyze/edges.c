@@ -6,14 +6,14 @@
 
 static void add_sampled_calls(EdgeTable *table, const Profile *profile) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
-  g_autoptr(GArray) seen = g_array_new(FALSE, TRUE, sizeof(Id)); /* the last sample, plus one */
-  for (Id id = 0; id < profile->samples->len; id++) {
+  g_autoptr(GArray) seen = g_array_new(FALSE, TRUE, sizeof(Id)); /* the last trace, plus one */
+  for (Id id = 0; id < profile->traces->len; id++) {
     if (id % 4096 == 0)
-      note_progress("finding calls", id, profile->samples->len);
-    Tally tally = tally_of_sample(profile, id);
+      note_progress("finding calls", id, profile->traces->len);
+    Tally tally = tally_of_trace(profile, id);
     if (tally_is_empty(&tally))
       continue;
-    profile_sample_frames(profile, profile_sample(profile, id), frames);
+    profile_trace_frames(profile, profile_trace(profile, id), frames);
     for (guint i = 1; i < frames->len; i++) {
       guint edge = edge_table_find(table, g_array_index(frames, Frame, i).function,
                                    g_array_index(frames, Frame, i - 1).function);

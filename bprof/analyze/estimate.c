@@ -131,9 +131,9 @@ GArray *estimate_edges(const Profile *profile) {
   g_autoptr(GArray) finished = g_array_new(FALSE, FALSE, sizeof(Id));
   Graph graph = {edges_by_caller(profile), nodes, open, finished, 0};
   find_cycles(&graph, profile->functions->len);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Tally tally = tally_of_sample(profile, id);
-    Id leaf = physical_function(profile, profile_sample(profile, id)->locations[0]);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Tally tally = tally_of_trace(profile, id);
+    Id leaf = physical_function(profile, profile_trace(profile, id)->locations[0]);
     tally_add(&cycle_of(&graph, leaf)->cost, &tally);
   }
   spread_costs(&graph);

@@ -5,13 +5,13 @@ static int compare_parts(const void *left, const void *right) {
 }
 
 static GArray *parts_by(const Profile *profile, guint count,
-                        Id (*part_of)(const Profile *, const Sample *)) {
+                        Id (*part_of)(const Profile *, const Trace *)) {
   GArray *parts = g_array_new(FALSE, FALSE, sizeof(Part));
   for (Id id = 0; id < count; id++)
     g_array_append_vals(parts, &(Part){.id = id}, 1);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Id part = part_of(profile, profile_sample(profile, id));
-    Tally tally = tally_of_sample(profile, id);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Id part = part_of(profile, profile_trace(profile, id));
+    Tally tally = tally_of_trace(profile, id);
     if (part != NO_ID)
       tally_add(&g_array_index(parts, Part, part).cost, &tally);
   }
@@ -19,12 +19,12 @@ static GArray *parts_by(const Profile *profile, guint count,
   return parts;
 }
 
-static Id thread_of(G_GNUC_UNUSED const Profile *profile, const Sample *sample) {
-  return sample->thread;
+static Id thread_of(G_GNUC_UNUSED const Profile *profile, const Trace *trace) {
+  return trace->thread;
 }
 
-static Id module_of(const Profile *profile, const Sample *sample) {
-  return profile_location(profile, sample->locations[0])->module;
+static Id module_of(const Profile *profile, const Trace *trace) {
+  return profile_location(profile, trace->locations[0])->module;
 }
 
 GArray *parts_by_thread(const Profile *profile) {

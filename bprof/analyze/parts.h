@@ -11,7 +11,7 @@ typedef struct {
 
 /* Arrays of Part, one for every thread or module, the largest absolute weight first. */
 GArray *parts_by_thread(const Profile *profile);
-/* A sample counts for the module of its innermost frame. */
+/* A trace counts for the module of its innermost frame. */
 GArray *parts_by_module(const Profile *profile);
 
 #endif

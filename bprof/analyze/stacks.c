@@ -13,16 +13,16 @@ typedef struct {
 /* Holds no names, as a million stacks' names would double our memory. */
 typedef struct {
   Namer *namer;
-  Id sample;
+  Id trace;
   guint hash;
 } StackKey;
 
 void stack_names(const Profile *profile, Id id, NamelessCode nameless, GPtrArray *names) {
-  const Sample *sample = profile_sample(profile, id);
+  const Trace *trace = profile_trace(profile, id);
   g_ptr_array_set_size(names, 0);
-  for (uint32_t i = 0; i < sample->depth; i++) {
-    const Location *location = profile_location(profile, sample->locations[i]);
-    Id place = nameless == NAMELESS_BY_OFFSET ? sample->locations[i] : NO_ID;
+  for (uint32_t i = 0; i < trace->depth; i++) {
+    const Location *location = profile_location(profile, trace->locations[i]);
+    Id place = nameless == NAMELESS_BY_OFFSET ? trace->locations[i] : NO_ID;
     for (uint32_t f = 0; f < location->frame_count; f++)
       g_ptr_array_add(names, (void *)code_name(profile, location->frames[f].function, place));
   }
@@ -35,19 +35,19 @@ static guint stack_key_hash(const void *key) {
 static gboolean stack_key_equal(const void *left, const void *right) {
   const StackKey *a = left, *b = right;
   const Namer *namer = a->namer;
-  stack_names(namer->profile, a->sample, namer->nameless, namer->names);
-  stack_names(namer->profile, b->sample, namer->nameless, namer->other_names);
+  stack_names(namer->profile, a->trace, namer->nameless, namer->names);
+  stack_names(namer->profile, b->trace, namer->nameless, namer->other_names);
   return namer->names->len == namer->other_names->len &&
          !memcmp(namer->names->pdata, namer->other_names->pdata,
                  namer->names->len * sizeof(void *));
 }
 
-static StackKey stack_key(Namer *namer, Id sample) {
-  stack_names(namer->profile, sample, namer->nameless, namer->names);
+static StackKey stack_key(Namer *namer, Id trace) {
+  stack_names(namer->profile, trace, namer->nameless, namer->names);
   uint64_t hash = 0;
   for (guint i = 0; i < namer->names->len; i++)
     hash = hash_mix(hash, (uintptr_t)namer->names->pdata[i]);
-  return (StackKey){namer, sample, hash};
+  return (StackKey){namer, trace, hash};
 }
 
 static int compare_stacks(const void *left, const void *right) {
@@ -58,48 +58,48 @@ GArray *stacks_new(const Profile *profile, NamelessCode nameless) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   g_autoptr(GPtrArray) other_names = g_ptr_array_new();
   Namer namer = {profile, nameless, names, other_names};
-  g_autofree StackKey *keys = g_new(StackKey, profile->samples->len);
+  g_autofree StackKey *keys = g_new(StackKey, profile->traces->len);
   g_autoptr(GHashTable) index = g_hash_table_new(stack_key_hash, stack_key_equal);
   GArray *stacks = g_array_new(FALSE, FALSE, sizeof(Stack));
-  for (Id id = 0; id < profile->samples->len; id++) {
+  for (Id id = 0; id < profile->traces->len; id++) {
     if (id % 4096 == 0)
-      note_progress("grouping stacks", id, profile->samples->len);
-    Tally tally = tally_of_sample(profile, id);
+      note_progress("grouping stacks", id, profile->traces->len);
+    Tally tally = tally_of_trace(profile, id);
     if (tally_is_empty(&tally))
       continue;
     keys[id] = stack_key(&namer, id);
     guint number = GPOINTER_TO_UINT(g_hash_table_lookup(index, &keys[id]));
     if (!number) {
-      number = g_array_append_vals(stacks, &(Stack){.sample = id}, 1)->len;
+      number = g_array_append_vals(stacks, &(Stack){.trace = id}, 1)->len;
       g_hash_table_insert(index, &keys[id], GUINT_TO_POINTER(number));
     }
     Stack *stack = &g_array_index(stacks, Stack, number - 1);
     tally_add(&stack->cost, &tally);
-    stack->is_truncated |= profile_sample(profile, id)->is_truncated;
+    stack->is_truncated |= profile_trace(profile, id)->is_truncated;
   }
   g_array_sort(stacks, compare_stacks);
   return stacks;
 }
 
 static guint locations_hash(const void *key) {
-  const Sample *sample = key;
+  const Trace *trace = key;
   uint64_t hash = 0;
-  for (uint32_t i = 0; i < sample->depth; i++)
-    hash = hash_mix(hash, sample->locations[i]);
+  for (uint32_t i = 0; i < trace->depth; i++)
+    hash = hash_mix(hash, trace->locations[i]);
   return hash;
 }
 
 static gboolean locations_equal(const void *left, const void *right) {
-  const Sample *a = left, *b = right;
+  const Trace *a = left, *b = right;
   return a->depth == b->depth && memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
 }
 
 size_t count_distinct_stacks(const Profile *profile) {
   g_autoptr(GHashTable) distinct = g_hash_table_new(locations_hash, locations_equal);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Tally tally = tally_of_sample(profile, id);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Tally tally = tally_of_trace(profile, id);
     if (!tally_is_empty(&tally))
-      g_hash_table_add(distinct, profile_sample(profile, id));
+      g_hash_table_add(distinct, profile_trace(profile, id));
   }
   return g_hash_table_size(distinct);
 }

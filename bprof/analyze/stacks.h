@@ -1,12 +1,12 @@
-/* Whole stacks by name: samples that differ only in thread or line are one stack. */
+/* Whole stacks by name: traces that differ only in thread or line are one stack. */
 #ifndef BPROF_ANALYZE_STACKS_H
 #define BPROF_ANALYZE_STACKS_H
 
 #include "analyze/tally.h"
 
 typedef struct {
-  Id sample;         /* any one that has this stack */
-  bool is_truncated; /* in some of its samples */
+  Id trace;          /* any one that has this stack */
+  bool is_truncated; /* in some of its traces */
   Tally cost;
 } Stack;
 
@@ -16,8 +16,8 @@ typedef enum { NAMELESS_BY_MODULE, NAMELESS_BY_OFFSET } NamelessCode;
 /* An array of Stack, the largest absolute weight first. */
 GArray *stacks_new(const Profile *profile, NamelessCode nameless);
 
-/* Fills `names` with the interned names of a sample's frames, the innermost first. */
-void stack_names(const Profile *profile, Id sample, NamelessCode nameless, GPtrArray *names);
+/* Fills `names` with the interned names of a trace's frames, the innermost first. */
+void stack_names(const Profile *profile, Id trace, NamelessCode nameless, GPtrArray *names);
 
 /* How many different stacks of locations have a part in the shown metric. */
 size_t count_distinct_stacks(const Profile *profile);

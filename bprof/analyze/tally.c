@@ -5,9 +5,9 @@
 /* 95% of a normal distribution lies within this many standard deviations. */
 static const double Z_95 = 1.959964;
 
-Tally tally_of_sample(const Profile *profile, Id sample) {
-  Value value = metric_value(profile_shown_metric(profile), sample);
-  if (profile_sample(profile, sample)->is_base)
+Tally tally_of_trace(const Profile *profile, Id trace) {
+  Value value = metric_value(profile_shown_metric(profile), trace);
+  if (profile_trace(profile, trace)->is_base)
     return (Tally){
         .weight = value.weight, .base_weight = -value.weight, .base_samples = value.samples};
   return (Tally){.weight = value.weight, .samples = value.samples};

@@ -11,8 +11,8 @@ typedef struct {
   double base_samples;
 } Tally;
 
-/* One sample's part in the shown metric. */
-Tally tally_of_sample(const Profile *profile, Id sample);
+/* One trace's part in the shown metric. */
+Tally tally_of_trace(const Profile *profile, Id trace);
 
 static inline void tally_add(Tally *sum, const Tally *part) {
   sum->weight += part->weight;

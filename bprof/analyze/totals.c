@@ -19,7 +19,7 @@ typedef struct {
   Totals *totals;
   GArray *slots;
   uint32_t *first_slot; /* by location, and one more for the end */
-  Id *function_seen;    /* by row: the last sample counted for it, plus one */
+  Id *function_seen;    /* by row: the last trace counted for it, plus one */
   Id *line_seen;
 } Counter;
 
@@ -105,19 +105,19 @@ static void charge(Totals *totals, const Slot *slot, Measure measure, const Tall
     tally_add(&g_array_index(totals->lines, Row, slot->line_row).cost[measure], tally);
 }
 
-static void include_once(GArray *rows, Id *seen, Id row, Id sample, const Tally *tally) {
-  if (row == NO_ID || seen[row] == sample + 1)
+static void include_once(GArray *rows, Id *seen, Id row, Id trace, const Tally *tally) {
+  if (row == NO_ID || seen[row] == trace + 1)
     return;
-  seen[row] = sample + 1;
+  seen[row] = trace + 1;
   tally_add(&g_array_index(rows, Row, row).cost[MEASURE_INCLUSIVE], tally);
 }
 
 static void count_sample(Counter *counter, Id id, const Tally *tally) {
   Totals *totals = counter->totals;
-  const Sample *sample = profile_sample(totals->profile, id);
+  const Trace *trace = profile_trace(totals->profile, id);
   const Slot *leaf = NULL, *owner = NULL;
-  for (uint32_t i = 0; i < sample->depth; i++) {
-    const uint32_t *bounds = &counter->first_slot[sample->locations[i]];
+  for (uint32_t i = 0; i < trace->depth; i++) {
+    const uint32_t *bounds = &counter->first_slot[trace->locations[i]];
     for (uint32_t s = bounds[0]; s < bounds[1]; s++) {
       Slot *slot = &g_array_index(counter->slots, Slot, s);
       if (!leaf)
@@ -136,7 +136,7 @@ static void count_sample(Counter *counter, Id id, const Tally *tally) {
     charge(totals, owner, MEASURE_OWN, tally);
   else
     tally_add(&totals->outside, tally);
-  if (sample->is_truncated)
+  if (trace->is_truncated)
     tally_add(&totals->truncated, tally);
 }
 
@@ -182,13 +182,13 @@ Totals *totals_new(const Profile *profile, TotalsDetail detail) {
   make_rows(&counter, detail);
   counter.function_seen = g_new0(Id, totals->functions->len);
   counter.line_seen = g_new0(Id, totals->lines->len);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Tally tally = tally_of_sample(profile, id);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Tally tally = tally_of_trace(profile, id);
     if (!tally_is_empty(&tally))
       count_sample(&counter, id, &tally);
     totals->scale += fabs(tally.weight);
     if (id % 4096 == 0)
-      note_progress("adding up", id, profile->samples->len);
+      note_progress("adding up", id, profile->traces->len);
   }
   g_free(counter.function_seen);
   g_free(counter.line_seen);

@@ -40,7 +40,7 @@ GPtrArray *totals_rank(const Totals *totals, GArray *rows, Measure measure);
 
 bool row_is_yours(const Profile *profile, const Row *row);
 
-/* Whether any sample has a frame in the user's sources. */
+/* Whether any trace has a frame in the user's sources. */
 bool totals_have_own(const Totals *totals);
 
 /* The name of a frame's function or, for nameless code, its module and offset. `location` may be

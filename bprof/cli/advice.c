@@ -34,8 +34,8 @@ static void warn_of_short_run(const Profile *profile, double samples) {
 void warn_if_empty(const Profile *profile, const Options *options) {
   Tally total = {0};
   bool has_weight = false;
-  for (Id id = 0; id < profile->samples->len; id++) {
-    Tally tally = tally_of_sample(profile, id);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    Tally tally = tally_of_trace(profile, id);
     tally_add(&total, &tally);
     has_weight |= !tally_is_empty(&tally);
   }

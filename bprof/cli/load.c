@@ -4,7 +4,7 @@
 #include "base/notes.h"
 #include "read/read.h"
 #include "read/runs.h"
-#include "symbol/program.h"
+#include "symbol/binding.h"
 #include "transform/filter.h"
 #include "transform/merge.h"
 

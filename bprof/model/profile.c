@@ -32,7 +32,7 @@ Profile *profile_new(void) {
       .functions = g_ptr_array_new_with_free_func(g_free),
       .locations = g_ptr_array_new_with_free_func(free_location),
       .label_sets = g_ptr_array_new_with_free_func(free_label_set),
-      .samples = g_ptr_array_new_with_free_func(g_free),
+      .traces = g_ptr_array_new_with_free_func(g_free),
       .processes = g_ptr_array_new_with_free_func(g_free),
       .threads = g_ptr_array_new_with_free_func(g_free),
       .metrics = g_ptr_array_new_with_free_func(free_metric),
@@ -48,7 +48,7 @@ Profile *profile_new(void) {
 void profile_free(Profile *profile) {
   profile_index_free(profile->index);
   GPtrArray *tables[] = {profile->modules,   profile->files,      profile->functions,
-                         profile->locations, profile->label_sets, profile->samples,
+                         profile->locations, profile->label_sets, profile->traces,
                          profile->processes, profile->threads,    profile->metrics,
                          profile->comments,  profile->inputs};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
@@ -183,31 +183,31 @@ static Id no_stack_location(Profile *profile) {
                               &(Location){.module = NO_ID, .frame_count = 1, .frames = &frame});
 }
 
-Id profile_add_sample(Profile *profile, const Sample *sample) {
-  Sample key = *sample;
+Id profile_add_trace(Profile *profile, const Trace *trace) {
+  Trace key = *trace;
   Id stand_in;
   if (key.depth == 0) {
     stand_in = no_stack_location(profile);
     key.locations = &stand_in;
     key.depth = 1;
   }
-  Id id = index_find(profile->index->samples, &key);
+  Id id = index_find(profile->index->traces, &key);
   if (id != NO_ID)
     return id;
   profile->has_base |= key.is_base;
-  /* The stack lies right behind its sample: one allocation, and one cache miss to reach both. */
-  Sample *copy = g_malloc(sizeof key + key.depth * sizeof(Id));
+  /* The stack lies right behind its trace: one allocation, and one cache miss to reach both. */
+  Trace *copy = g_malloc(sizeof key + key.depth * sizeof(Id));
   *copy = key;
   copy->locations = memcpy(copy + 1, key.locations, key.depth * sizeof(Id));
-  return index_append(profile->index->samples, profile->samples, copy, copy);
+  return index_append(profile->index->traces, profile->traces, copy, copy);
 }
 
-void profile_add_value(Profile *profile, Id sample, Id metric, Value value) {
+void profile_add_value(Profile *profile, Id trace, Id metric, Value value) {
   GArray *values = profile_metric(profile, metric)->values;
-  if (sample >= values->len)
-    g_array_set_size(values, sample + 1);
-  g_array_index(values, Value, sample).weight += value.weight;
-  g_array_index(values, Value, sample).samples += value.samples;
+  if (trace >= values->len)
+    g_array_set_size(values, trace + 1);
+  g_array_index(values, Value, trace).weight += value.weight;
+  g_array_index(values, Value, trace).samples += value.samples;
 }
 
 void profile_add_comment(Profile *profile, const char *comment) {
@@ -216,10 +216,10 @@ void profile_add_comment(Profile *profile, const char *comment) {
     index_append(profile->index->comments, profile->comments, comment, (void *)comment);
 }
 
-void profile_sample_frames(const Profile *profile, const Sample *sample, GArray *frames) {
+void profile_trace_frames(const Profile *profile, const Trace *trace, GArray *frames) {
   g_array_set_size(frames, 0);
-  for (uint32_t i = 0; i < sample->depth; i++) {
-    const Location *location = profile_location(profile, sample->locations[i]);
+  for (uint32_t i = 0; i < trace->depth; i++) {
+    const Location *location = profile_location(profile, trace->locations[i]);
     g_array_append_vals(frames, location->frames, location->frame_count);
   }
 }

@@ -86,7 +86,7 @@ typedef struct {
   Id labels;           /* or NO_ID */
   bool is_truncated;   /* the outer frames are missing */
   bool is_base;        /* from the base of a difference; its weights are negated */
-} Sample;
+} Trace;
 
 typedef struct {
   double weight;  /* in the metric's unit; whole numbers are exact up to 2^53 */
@@ -98,7 +98,7 @@ typedef struct {
   const char *unit;
   uint64_t period;  /* one sample's usual weight; of several inputs, their gcd; 0 is unknown */
   double unsampled; /* weight that is known to exist, and that no sample covers */
-  GArray *values;   /* Value by sample id; read it with metric_value */
+  GArray *values;   /* Value by trace id; read it with metric_value */
 } Metric;
 
 /* Counted calls, as gmon.out has in place of stacks. The caller is good for its function only. */
@@ -111,7 +111,7 @@ typedef struct {
 typedef struct ProfileIndex ProfileIndex;
 
 typedef struct {
-  GPtrArray *modules, *files, *functions, *locations, *label_sets, *samples;
+  GPtrArray *modules, *files, *functions, *locations, *label_sets, *traces;
   GPtrArray *processes, *threads, *metrics;
   GArray *arcs;        /* Arc; equal ones may repeat */
   GPtrArray *comments; /* interned strings, carried to and from pprof */
@@ -119,7 +119,7 @@ typedef struct {
   const char *format;  /* "bmon", "pprof", "perf script", "folded", "gmon" or "mixed" */
   Id metric;           /* the one to show: a reader's default, then the user's choice */
   bool has_stacks;     /* false where only leaves were recorded */
-  bool has_base;       /* some samples are is_base */
+  bool has_base;       /* some traces are is_base */
   int64_t start_ns;    /* since the Unix epoch; these two are 0 if unknown */
   int64_t duration_ns;
   ProfileIndex *index;
@@ -141,8 +141,8 @@ Id profile_add_labels(Profile *profile, const LabelSet *labels);
 Id profile_add_process(Profile *profile, const Process *process);
 Id profile_add_thread(Profile *profile, const Thread *thread);
 Id profile_add_metric(Profile *profile, const char *name, const char *unit);
-Id profile_add_sample(Profile *profile, const Sample *sample);
-void profile_add_value(Profile *profile, Id sample, Id metric, Value value);
+Id profile_add_trace(Profile *profile, const Trace *trace);
+void profile_add_value(Profile *profile, Id trace, Id metric, Value value);
 void profile_add_comment(Profile *profile, const char *comment);
 
 /* Replaces a location's frames with a copy of these. */
@@ -162,7 +162,7 @@ PROFILE_GETTER(File, file, files)
 PROFILE_GETTER(Function, function, functions)
 PROFILE_GETTER(Location, location, locations)
 PROFILE_GETTER(LabelSet, labels, label_sets)
-PROFILE_GETTER(Sample, sample, samples)
+PROFILE_GETTER(Trace, trace, traces)
 PROFILE_GETTER(Process, process, processes)
 PROFILE_GETTER(Thread, thread, threads)
 PROFILE_GETTER(Metric, metric, metrics)
@@ -176,15 +176,15 @@ static inline Metric *profile_shown_metric(const Profile *profile) {
   return profile_metric(profile, profile->metric);
 }
 
-static inline Value metric_value(const Metric *metric, Id sample) {
-  return sample < metric->values->len ? g_array_index(metric->values, Value, sample) : (Value){0};
+static inline Value metric_value(const Metric *metric, Id trace) {
+  return trace < metric->values->len ? g_array_index(metric->values, Value, trace) : (Value){0};
 }
 
 static inline bool metric_is_time(const Metric *metric) {
   return g_str_equal(metric->unit, UNIT_NANOSECONDS);
 }
 
-/* Fills `frames`, an array of Frame, with a sample's whole stack, the innermost first. */
-void profile_sample_frames(const Profile *profile, const Sample *sample, GArray *frames);
+/* Fills `frames`, an array of Frame, with a trace's whole stack, the innermost first. */
+void profile_trace_frames(const Profile *profile, const Trace *trace, GArray *frames);
 
 #endif

@@ -69,7 +69,7 @@ void profile_rewrite_files(Profile *profile, void (*edit)(File *, void *), void 
   profile_rewrite_functions(profile, renumber_function_file, new_ids);
 }
 
-void profile_rewrite_samples(Profile *profile, SampleEdit *edit, void *data) {
+void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data) {
   guint metric_count = profile->metrics->len;
   g_autofree Metric *old_metrics = g_new(Metric, metric_count);
   for (Id metric = 0; metric < metric_count; metric++) {
@@ -77,15 +77,15 @@ void profile_rewrite_samples(Profile *profile, SampleEdit *edit, void *data) {
     profile_metric(profile, metric)->values = g_array_new(FALSE, TRUE, sizeof(Value));
   }
   gsize count;
-  g_autofree void **old = take_entries(profile->samples, profile->index->samples, &count);
+  g_autofree void **old = take_entries(profile->traces, profile->index->traces, &count);
   g_autofree Value *values = g_new(Value, metric_count);
   for (gsize id = 0; id < count; id++) {
-    g_autofree Sample *sample = old[id];
+    g_autofree Trace *trace = old[id];
     for (Id metric = 0; metric < metric_count; metric++)
       values[metric] = metric_value(&old_metrics[metric], id);
-    if (!edit(sample, values, data))
+    if (!edit(trace, values, data))
       continue;
-    Id new_id = profile_add_sample(profile, sample);
+    Id new_id = profile_add_trace(profile, trace);
     for (Id metric = 0; metric < metric_count; metric++)
       profile_add_value(profile, new_id, metric, values[metric]);
   }

@@ -10,10 +10,10 @@ void profile_rewrite_files(Profile *profile, void (*edit)(File *file, void *data
 void profile_rewrite_functions(Profile *profile, void (*edit)(Function *function, void *data),
                                void *data);
 
-/* The edit returns false to drop the sample. It may change `values`, one for each metric, and
- * point the sample at locations of its own, which must last until its next call. */
-typedef bool SampleEdit(Sample *sample, Value *values, void *data);
-void profile_rewrite_samples(Profile *profile, SampleEdit *edit, void *data);
+/* The edit returns false to drop the trace. It may change `values`, one for each metric, and
+ * point the trace at locations of its own, which must last until its next call. */
+typedef bool TraceEdit(Trace *trace, Value *values, void *data);
+void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data);
 
 /* Gives each location that has no frames one of an is_unnamed function. */
 void profile_name_unknown_code(Profile *profile);

@@ -50,16 +50,16 @@ static gboolean label_set_equal(const void *left, const void *right) {
   return a->count == b->count && memcmp(a->labels, b->labels, a->count * sizeof(Label)) == 0;
 }
 
-static guint sample_hash(const void *key) {
-  const Sample *sample = key;
-  uint64_t hash = hash_mix(sample->thread, (uint64_t)sample->labels << 32);
-  for (uint32_t i = 0; i < sample->depth; i++)
-    hash = hash_mix(hash, sample->locations[i]);
+static guint trace_hash(const void *key) {
+  const Trace *trace = key;
+  uint64_t hash = hash_mix(trace->thread, (uint64_t)trace->labels << 32);
+  for (uint32_t i = 0; i < trace->depth; i++)
+    hash = hash_mix(hash, trace->locations[i]);
   return hash;
 }
 
-static gboolean sample_equal(const void *left, const void *right) {
-  const Sample *a = left, *b = right;
+static gboolean trace_equal(const void *left, const void *right) {
+  const Trace *a = left, *b = right;
   return a->depth == b->depth && a->thread == b->thread && a->labels == b->labels &&
          a->is_truncated == b->is_truncated && a->is_base == b->is_base &&
          memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
@@ -96,7 +96,7 @@ ProfileIndex *profile_index_new(void) {
       .functions = g_hash_table_new(function_hash, function_equal),
       .locations = g_hash_table_new(location_hash, location_equal),
       .label_sets = g_hash_table_new(label_set_hash, label_set_equal),
-      .samples = g_hash_table_new(sample_hash, sample_equal),
+      .traces = g_hash_table_new(trace_hash, trace_equal),
       .threads = g_hash_table_new(thread_hash, thread_equal),
       .comments = g_hash_table_new(NULL, NULL),
   };
@@ -104,8 +104,8 @@ ProfileIndex *profile_index_new(void) {
 }
 
 void profile_index_free(ProfileIndex *index) {
-  GHashTable *tables[] = {index->modules,    index->files,   index->functions, index->locations,
-                          index->label_sets, index->samples, index->threads,   index->comments};
+  GHashTable *tables[] = {index->modules,    index->files,  index->functions, index->locations,
+                          index->label_sets, index->traces, index->threads,   index->comments};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     g_hash_table_unref(tables[i]);
   g_free(index);

@@ -6,7 +6,7 @@
 
 /* Each maps an entry, or what identifies it, to its id. */
 struct ProfileIndex {
-  GHashTable *modules, *files, *functions, *locations, *label_sets, *samples, *threads, *comments;
+  GHashTable *modules, *files, *functions, *locations, *label_sets, *traces, *threads, *comments;
 };
 
 ProfileIndex *profile_index_new(void);

@@ -236,12 +236,12 @@ static Id add_sample(const Reader *reader, const Count *count, Id *stack) {
   }
   if ((count->flags & BMON_COUNT_OVERFLOW) && depth < MAX_STACK_DEPTH)
     stack[depth++] = overflow_location(reader->profile);
-  Sample sample = {.locations = stack,
-                   .depth = depth,
-                   .thread = profile_add_thread(reader->profile, thread_of(reader, count)),
-                   .labels = NO_ID,
-                   .is_truncated = count->flags & BMON_COUNT_TRUNCATED};
-  return profile_add_sample(reader->profile, &sample);
+  Trace trace = {.locations = stack,
+                 .depth = depth,
+                 .thread = profile_add_thread(reader->profile, thread_of(reader, count)),
+                 .labels = NO_ID,
+                 .is_truncated = count->flags & BMON_COUNT_TRUNCATED};
+  return profile_add_trace(reader->profile, &trace);
 }
 
 static void add_samples(const Reader *reader, Id cpu, Id wall) {
@@ -252,12 +252,12 @@ static void add_samples(const Reader *reader, Id cpu, Id wall) {
     bool is_waiting = count->flags & BMON_COUNT_WAITING;
     if (is_waiting && wall == NO_ID)
       continue;
-    Id sample = add_sample(reader, count, stack);
+    Id trace = add_sample(reader, count, stack);
     if (wall != NO_ID)
-      profile_add_value(profile, sample, wall, count->value);
+      profile_add_value(profile, trace, wall, count->value);
     if (is_waiting)
       continue;
-    profile_add_value(profile, sample, cpu, count->value);
+    profile_add_value(profile, trace, cpu, count->value);
     Process *process = profile_process(profile, thread_of(reader, count)->process);
     process->cpu_samples += (uint64_t)count->value.samples;
     process->sampled_ns += (uint64_t)count->value.weight;

@@ -2,8 +2,8 @@
 #ifndef BPROF_READ_BMON_RECORDS_H
 #define BPROF_READ_BMON_RECORDS_H
 
-#include "base/bmon_extras.h"
 #include "base/input.h"
+#include "format/bmon_extras.h"
 #include "model/profile.h"
 
 typedef enum {

@@ -2,7 +2,7 @@
 
 #include "read/bounds.h"
 #include "read/folded.h"
-#include "read/lines.h"
+#include "read/line_reader.h"
 
 /* A line counts for each thing that it could be. */
 typedef struct {
@@ -35,9 +35,9 @@ static bool count_line(Votes *votes, const char *text) {
 
 static Votes count_lines(const uint8_t *bytes, size_t size) {
   g_autoptr(Input) head = input_from_bytes("", bytes, size);
-  g_autoptr(Lines) lines = lines_new(head);
+  g_autoptr(LineReader) lines = line_reader_new(head);
   Votes votes = {0};
-  for (bool follows_frame = false; lines_next(lines);) {
+  for (bool follows_frame = false; line_reader_next(lines);) {
     votes.has_gap_after_frame |= follows_frame && !*lines->text;
     if (!line_is_blank_or_comment(lines->text))
       follows_frame = count_line(&votes, lines->text);

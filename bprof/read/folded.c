@@ -3,14 +3,14 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "read/filling.h"
-#include "read/lines.h"
+#include "read/line_reader.h"
 
 #include <math.h>
 
 typedef struct {
   Profile *profile;
   Id metric;
-  Lines *lines;
+  LineReader *lines;
   GHashTable *locations; /* by name */
   GArray *stack;         /* Id */
   uint64_t stack_count, two_number_count;
@@ -60,7 +60,7 @@ static bool split_frames(FoldedReader *reader, char *text, size_t length) {
     const char *name = g_strstrip(end ? end + 1 : text);
     if (!*name)
       continue;
-    if (!lines_check_depth(reader->lines, reader->stack->len + 1))
+    if (!line_reader_check_depth(reader->lines, reader->stack->len + 1))
       return false;
     Id location = location_named(reader, name);
     g_array_append_val(reader->stack, location);
@@ -72,7 +72,7 @@ static void read_line(FoldedReader *reader, char *text) {
   double weight, other;
   size_t length = split_weight(text, strlen(text), &weight);
   if (length == 0) {
-    lines_skip(reader->lines, reader->lines->number);
+    line_reader_skip(reader->lines, reader->lines->number);
     return;
   }
   reader->stack_count++;
@@ -80,16 +80,16 @@ static void read_line(FoldedReader *reader, char *text) {
   reader->weights_are_counts &= weight >= 0 && weight == floor(weight);
   if (!split_frames(reader, text, length))
     return;
-  Sample sample = {.locations = (const Id *)reader->stack->data,
-                   .depth = reader->stack->len,
-                   .thread = NO_ID,
-                   .labels = NO_ID};
-  profile_add_value(reader->profile, profile_add_sample(reader->profile, &sample), reader->metric,
+  Trace trace = {.locations = (const Id *)reader->stack->data,
+                 .depth = reader->stack->len,
+                 .thread = NO_ID,
+                 .labels = NO_ID};
+  profile_add_value(reader->profile, profile_add_trace(reader->profile, &trace), reader->metric,
                     (Value){.weight = weight, .samples = weight});
 }
 
 bool read_folded(Input *input, Profile *profile, GError **error) {
-  g_autoptr(Lines) lines = lines_new(input);
+  g_autoptr(LineReader) lines = line_reader_new(input);
   g_autoptr(GHashTable) locations = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Id));
   FoldedReader reader = {.profile = profile,
@@ -98,10 +98,10 @@ bool read_folded(Input *input, Profile *profile, GError **error) {
                          .locations = locations,
                          .stack = stack,
                          .weights_are_counts = true};
-  while (lines_next(lines))
+  while (line_reader_next(lines))
     if (!line_is_blank_or_comment(lines->text))
       read_line(&reader, lines->text);
-  if (!lines_finish(lines, "a stack, a space and a weight, as in \"main;work 12.5\"", error))
+  if (!line_reader_finish(lines, "a stack, a space and a weight, as in \"main;work 12.5\"", error))
     return false;
 
   if (reader.stack_count == 0)

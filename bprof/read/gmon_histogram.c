@@ -26,9 +26,9 @@ static void add_ticks(const Sharer *sharer, uint64_t unit, uint64_t ticks) {
   Location place = {
       .module = sharer->module, .address_kind = ADDRESS_ELF, .address = unit_address(sharer, unit)};
   Id location = profile_add_location(sharer->profile, &place);
-  Sample sample = {.locations = &location, .depth = 1, .thread = NO_ID, .labels = NO_ID};
+  Trace trace = {.locations = &location, .depth = 1, .thread = NO_ID, .labels = NO_ID};
   uint64_t nanoseconds = ticks * NS_PER_SECOND / sharer->histogram->rate;
-  profile_add_value(sharer->profile, profile_add_sample(sharer->profile, &sample), 0,
+  profile_add_value(sharer->profile, profile_add_trace(sharer->profile, &trace), 0,
                     (Value){.weight = nanoseconds, .samples = ticks});
 }
 

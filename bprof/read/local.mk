@@ -11,7 +11,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/gmon_code.c bprof/read/gmon_code.h \
   bprof/read/gmon_histogram.c bprof/read/gmon_histogram.h \
   bprof/read/id_map.c bprof/read/id_map.h \
-  bprof/read/lines.c bprof/read/lines.h \
+  bprof/read/line_reader.c bprof/read/line_reader.h \
   bprof/read/perf.c bprof/read/perf.h \
   bprof/read/perf_line.c bprof/read/perf_line.h \
   bprof/read/perf_stack.c bprof/read/perf_stack.h \

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "read/bounds.h"
-#include "read/lines.h"
+#include "read/line_reader.h"
 #include "read/perf_stack.h"
 
 /* What the last line that was not blank or a comment has added. */
@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
   Profile *profile;
   const PerfLayout *layout;
-  Lines *lines;
+  LineReader *lines;
   PerfStack *stack;
   After after;
   uint64_t doubtful_line;
@@ -51,7 +51,7 @@ static Id add_event(PerfReader *reader, const PerfHeader *header) {
 /* Every stack has room for a weight of every event. */
 static void check_event_count(const PerfReader *reader) {
   uint64_t events = reader->profile->metrics->len;
-  if (events > MAX_EVENTS || events * reader->profile->samples->len > MAX_EVENT_WEIGHTS)
+  if (events > MAX_EVENTS || events * reader->profile->traces->len > MAX_EVENT_WEIGHTS)
     fail(&reader->lines->error,
          "%s is past the limit of %d events, or of %d for events times distinct stacks; record "
          "fewer events",
@@ -70,9 +70,9 @@ static Id add_thread(Profile *profile, const PerfHeader *header) {
 static void close_sample(PerfReader *reader) {
   if (!reader->is_open)
     return;
-  Sample sample = {.thread = reader->thread, .labels = NO_ID};
-  perf_stack_finish(reader->stack, &sample);
-  profile_add_value(reader->profile, profile_add_sample(reader->profile, &sample), reader->metric,
+  Trace trace = {.thread = reader->thread, .labels = NO_ID};
+  perf_stack_finish(reader->stack, &trace);
+  profile_add_value(reader->profile, profile_add_trace(reader->profile, &trace), reader->metric,
                     (Value){.weight = reader->weight, .samples = 1});
   reader->is_open = false;
 }
@@ -93,7 +93,7 @@ static void drop_doubtful_frame(PerfReader *reader) {
   if (reader->after != AFTER_DOUBTFUL_FRAME)
     return;
   perf_stack_truncate(reader->stack, perf_stack_depth(reader->stack) - 1);
-  lines_skip(reader->lines, reader->doubtful_line);
+  line_reader_skip(reader->lines, reader->doubtful_line);
   reader->after = AFTER_NOTHING;
 }
 
@@ -153,7 +153,7 @@ static bool read_frame(PerfReader *reader, const char *text) {
       kind == WHOLE_FRAME || !layout->frames_name_modules ? AFTER_FRAME : AFTER_DOUBTFUL_FRAME;
   reader->doubtful_line = reader->lines->number;
   if (!reader->lines->error)
-    lines_check_depth(reader->lines, perf_stack_depth(reader->stack));
+    line_reader_check_depth(reader->lines, perf_stack_depth(reader->stack));
   return true;
 }
 
@@ -164,7 +164,7 @@ static void read_line(PerfReader *reader, const char *text) {
   reader->after = AFTER_NOTHING;
   if (read_header(reader, text) || read_frame(reader, text))
     return;
-  lines_skip(reader->lines, reader->lines->number);
+  line_reader_skip(reader->lines, reader->lines->number);
   /* This may have been a header, whose frames must not join the sample before it. */
   if (reader->follows_gap)
     close_sample(reader);
@@ -178,10 +178,10 @@ static bool is_comment(const char *text) {
 }
 
 bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError **error) {
-  g_autoptr(Lines) lines = lines_new(input);
+  g_autoptr(LineReader) lines = line_reader_new(input);
   g_autoptr(PerfStack) stack = perf_stack_new(profile);
   PerfReader reader = {.profile = profile, .layout = layout, .lines = lines, .stack = stack};
-  while (lines_next(lines)) {
+  while (line_reader_next(lines)) {
     if (is_comment(lines->text))
       continue;
     if (*lines->text)
@@ -193,5 +193,5 @@ bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError 
   if (profile->metrics->len == 0)
     profile_add_metric(profile, "samples", UNIT_COUNT);
   profile->has_stacks = reader.has_stack_lines;
-  return lines_finish(lines, "a sample or a frame as perf script prints it", error);
+  return line_reader_finish(lines, "a sample or a frame as perf script prints it", error);
 }

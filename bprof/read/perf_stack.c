@@ -157,7 +157,7 @@ static bool has_called(const PerfStack *stack, const Entry *entry, const Entry *
          g_strcmp0(entry->name, "__start_context") != 0;
 }
 
-void perf_stack_finish(PerfStack *stack, Sample *sample) {
+void perf_stack_finish(PerfStack *stack, Trace *trace) {
   g_array_set_size(stack->locations, 0);
   for (guint first = 0, last; first < stack->entries->len; first = last + 1) {
     last = first;
@@ -170,6 +170,6 @@ void perf_stack_finish(PerfStack *stack, Sample *sample) {
     g_array_append_val(stack->locations, location);
   }
   g_array_set_size(stack->entries, 0);
-  sample->locations = (const Id *)stack->locations->data;
-  sample->depth = stack->locations->len;
+  trace->locations = (const Id *)stack->locations->data;
+  trace->depth = stack->locations->len;
 }

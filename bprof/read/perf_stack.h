@@ -23,6 +23,6 @@ size_t perf_stack_depth(const PerfStack *stack);
 void perf_stack_truncate(PerfStack *stack, size_t depth);
 
 /* Gives the sample its locations, which last until the next call, and empties the stack. */
-void perf_stack_finish(PerfStack *stack, Sample *sample);
+void perf_stack_finish(PerfStack *stack, Trace *trace);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "base/notes.h"
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "read/bounds.h"
 #include "read/pprof_reader.h"
 

@@ -1,5 +1,5 @@
 /* Reads the mappings, functions and locations of a pprof file. */
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "read/pprof_reader.h"
 
 #include <inttypes.h>

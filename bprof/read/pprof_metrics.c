@@ -1,5 +1,5 @@
 /* Turns pprof's sample types into metrics, and its values into weights and sample counts. */
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "read/filling.h"
 #include "read/pprof_reader.h"
 
@@ -144,7 +144,7 @@ bool pprof_add_metrics(PprofReader *reader, GError **error) {
   return true;
 }
 
-void pprof_add_values(PprofReader *reader, Id sample, const int64_t *values, bool is_base) {
+void pprof_add_values(PprofReader *reader, Id trace, const int64_t *values, bool is_base) {
   for (Id metric = 0; metric < reader->columns->len; metric++) {
     PprofColumns *columns = &g_array_index(reader->columns, PprofColumns, metric);
     Value value = {.weight = values[columns->weight]};
@@ -154,7 +154,7 @@ void pprof_add_values(PprofReader *reader, Id sample, const int64_t *values, boo
     if (columns->samples >= 0)
       value.samples = (is_base ? -1.0 : 1.0) * values[columns->samples];
     columns->has_negative_count |= value.samples < 0;
-    profile_add_value(reader->profile, sample, metric, value);
+    profile_add_value(reader->profile, trace, metric, value);
   }
 }
 

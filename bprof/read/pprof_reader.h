@@ -70,7 +70,7 @@ const GPtrArray *pprof_remarks(const PprofReader *reader, const char *kind, cons
 
 /* Adds the metrics, once the settings are read. */
 bool pprof_add_metrics(PprofReader *reader, GError **error);
-void pprof_add_values(PprofReader *reader, Id sample, const int64_t *values, bool is_base);
+void pprof_add_values(PprofReader *reader, Id trace, const int64_t *values, bool is_base);
 void pprof_finish_metrics(PprofReader *reader);
 
 PprofVisit pprof_visit_mappings, pprof_visit_functions, pprof_visit_locations, pprof_visit_samples;

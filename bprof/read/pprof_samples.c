@@ -1,5 +1,5 @@
 /* Reads the samples of a pprof file, with their labels. */
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "read/filling.h"
 #include "read/pprof_reader.h"
 
@@ -19,12 +19,12 @@ static bool take_id(const Label *label, uint32_t *id) {
 }
 
 /* True if the model has a place of its own for this label. */
-static bool absorb_label(const Label *label, Sample *sample, Thread *thread) {
+static bool absorb_label(const Label *label, Trace *trace, Thread *thread) {
   bool is_true = g_strcmp0(label->text, "true") == 0;
   if (is_true && g_str_equal(label->key, LABEL_BASE)) {
-    sample->is_base = true;
+    trace->is_base = true;
   } else if (is_true && g_str_equal(label->key, LABEL_TRUNCATED)) {
-    sample->is_truncated = true;
+    trace->is_truncated = true;
   } else if (label->text && !thread->name && g_strv_contains(NAME_KEYS, label->key)) {
     thread->name = label->text;
   } else if (g_strv_contains(TID_KEYS, label->key)) {
@@ -36,7 +36,7 @@ static bool absorb_label(const Label *label, Sample *sample, Thread *thread) {
 }
 
 static void read_labels(PprofReader *reader, const Pprof__Sample *from, GArray *others,
-                        Sample *sample) {
+                        Trace *trace) {
   Thread thread = {.process = NO_ID};
   g_array_set_size(others, 0);
   for (size_t i = 0; i < from->n_label; i++) {
@@ -44,19 +44,19 @@ static void read_labels(PprofReader *reader, const Pprof__Sample *from, GArray *
                    .text = pprof_string(reader, from->label[i]->str),
                    .unit = pprof_string(reader, from->label[i]->num_unit),
                    .number = from->label[i]->num};
-    if (!absorb_label(&label, sample, &thread))
+    if (!absorb_label(&label, trace, &thread))
       g_array_append_val(others, label);
   }
   bool has_thread = thread.name || thread.tid || thread.pid;
-  sample->thread = has_thread ? profile_add_thread(reader->profile, &thread) : NO_ID;
-  sample->labels =
+  trace->thread = has_thread ? profile_add_thread(reader->profile, &thread) : NO_ID;
+  trace->labels =
       profile_add_labels(reader->profile, &(LabelSet){others->len, (Label *)others->data});
 }
 
 /* Goes from the root, as drop_frames does. As in pprof, it spares a stack's outermost frames until
  * one does not match, so that no stack vanishes. */
-static bool read_stack(PprofReader *reader, const Pprof__Sample *from, GArray *stack,
-                       Sample *sample, GError **error) {
+static bool read_stack(PprofReader *reader, const Pprof__Sample *from, GArray *stack, Trace *trace,
+                       GError **error) {
   Id *end = (Id *)g_array_set_size(stack, from->n_location_id + 1)->data + from->n_location_id;
   Id *leaf = end;
   size_t frame_count = 0;
@@ -74,16 +74,16 @@ static bool read_stack(PprofReader *reader, const Pprof__Sample *from, GArray *s
       break;
     may_cut |= entry->cut == CUT_NOTHING;
   }
-  sample->locations = leaf;
-  sample->depth = end - leaf;
+  trace->locations = leaf;
+  trace->depth = end - leaf;
   return check_stack_depth(reader->input, 0, frame_count, error);
 }
 
-static void add_arc(PprofReader *reader, const Sample *sample, const int64_t *values) {
-  if (reader->calls_column < 0 || values[reader->calls_column] <= 0 || sample->depth == 0)
+static void add_arc(PprofReader *reader, const Trace *trace, const int64_t *values) {
+  if (reader->calls_column < 0 || values[reader->calls_column] <= 0 || trace->depth == 0)
     return;
-  Arc arc = {.callee = sample->locations[0],
-             .caller = sample->depth > 1 ? sample->locations[1] : NO_ID,
+  Arc arc = {.callee = trace->locations[0],
+             .caller = trace->depth > 1 ? trace->locations[1] : NO_ID,
              .calls = values[reader->calls_column]};
   g_array_append_val(reader->profile->arcs, arc);
 }
@@ -103,14 +103,14 @@ bool pprof_visit_samples(const Pprof__Profile *run, void *data, GError **error) 
     const Pprof__Sample *from = run->sample[i];
     if (from->n_value != reader->types->len)
       return pprof_corrupt(reader->input, "a sample does not have one value for each type", error);
-    Sample sample = {0};
-    if (!read_stack(reader, from, stack, &sample, error))
+    Trace trace = {0};
+    if (!read_stack(reader, from, stack, &trace, error))
       return false;
-    read_labels(reader, from, labels, &sample);
-    add_arc(reader, &sample, from->value);
+    read_labels(reader, from, labels, &trace);
+    add_arc(reader, &trace, from->value);
     if (has_weight(reader, from))
-      pprof_add_values(reader, profile_add_sample(reader->profile, &sample), from->value,
-                       sample.is_base);
+      pprof_add_values(reader, profile_add_trace(reader->profile, &trace), from->value,
+                       trace.is_base);
   }
   return true;
 }

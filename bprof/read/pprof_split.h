@@ -5,7 +5,7 @@
 #define BPROF_READ_PPROF_SPLIT_H
 
 #include "base/input.h"
-#include "base/pprof.pb-c.h"
+#include "format/pprof.pb-c.h"
 
 typedef enum {
   PPROF_STRINGS,

@@ -2,7 +2,7 @@
 #ifndef BPROF_RECORD_PROC_H
 #define BPROF_RECORD_PROC_H
 
-#include "symbol/unwind.h"
+#include "unwind/unwind.h"
 
 #include <glib.h>
 #include <stdbool.h>

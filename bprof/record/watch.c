@@ -199,10 +199,10 @@ static void add_wait(Profile *profile, Id thread, const Wait *wait) {
   size_t size;
   const StackPlace *places = g_bytes_get_data(wait->places, &size);
   g_autofree Id *locations = g_new(Id, size / sizeof *places);
-  Sample sample = {.locations = locations,
-                   .thread = thread,
-                   .labels = NO_ID,
-                   .is_truncated = wait->is_truncated};
+  Trace trace = {.locations = locations,
+                 .thread = thread,
+                 .labels = NO_ID,
+                 .is_truncated = wait->is_truncated};
   for (size_t i = 0; i < size / sizeof *places; i++) {
     const Module *module = places[i].module;
     if (module && g_str_equal(module_name(module), PRELOAD_NAME))
@@ -210,9 +210,9 @@ static void add_wait(Profile *profile, Id thread, const Wait *wait) {
     Location location = {.module = module ? profile_add_module(profile, module) : NO_ID,
                          .address_kind = ADDRESS_ELF,
                          .address = places[i].address};
-    locations[sample.depth++] = profile_add_location(profile, &location);
+    locations[trace.depth++] = profile_add_location(profile, &location);
   }
-  profile_add_value(profile, profile_add_sample(profile, &sample),
+  profile_add_value(profile, profile_add_trace(profile, &trace),
                     profile_find_metric(profile, METRIC_WALL),
                     (Value){.weight = wait->known_ns, .samples = wait->samples});
 }

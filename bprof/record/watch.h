@@ -3,7 +3,7 @@
 #define BPROF_RECORD_WATCH_H
 
 #include "model/profile.h"
-#include "symbol/unwind_table.h"
+#include "unwind/unwind_table.h"
 
 typedef struct Watch Watch;
 

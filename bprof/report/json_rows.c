@@ -135,7 +135,7 @@ static json_t *stack_row(guint position, void *data) {
     set_change(rows, object, "", &stack->cost);
   json_object_set_new(object, "truncated", json_boolean(stack->is_truncated));
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  stack_names(rows->totals->profile, stack->sample, NAMELESS_BY_OFFSET, names);
+  stack_names(rows->totals->profile, stack->trace, NAMELESS_BY_OFFSET, names);
   for (guint i = 0; i < names->len; i++)
     json_array_append_new(frames, json_text_of(names->pdata[i]));
   json_object_set_new(object, "frames", frames);

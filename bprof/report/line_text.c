@@ -1,6 +1,6 @@
 #include "report/line_text.h"
 
-#include "source/text.h"
+#include "source/source_text.h"
 
 struct LineTexts {
   const Profile *profile;

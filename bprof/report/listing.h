@@ -3,7 +3,7 @@
 #define BPROF_REPORT_LISTING_H
 
 #include "analyze/totals.h"
-#include "source/text.h"
+#include "source/source_text.h"
 
 #include <stdio.h>
 

@@ -34,8 +34,8 @@ static void print_waiting(const Totals *totals, const Screen *screen, FILE *out)
   if (!running_part_of(totals->profile, &running))
     return;
   double cpu = 0;
-  for (Id id = 0; id < running.samples->len; id++)
-    cpu += tally_of_sample(&running, id).weight;
+  for (Id id = 0; id < running.traces->len; id++)
+    cpu += tally_of_trace(&running, id).weight;
   double waiting = totals->total.weight - cpu;
   g_autofree char *cpu_text = weight_text(totals, cpu);
   g_autofree char *cpu_share = share_text(totals, cpu);

@@ -17,7 +17,7 @@ static void add_frame(Table *table, const Totals *totals, const Tally *cost, con
 
 static void add_stack(Table *table, const Totals *totals, const Stack *stack) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  stack_names(totals->profile, stack->sample, NAMELESS_BY_OFFSET, names);
+  stack_names(totals->profile, stack->trace, NAMELESS_BY_OFFSET, names);
   for (guint i = 0, repeats; i < names->len; i += repeats) {
     const char *name = names->pdata[i];
     for (repeats = 1; i + repeats < names->len && names->pdata[i + repeats] == name;)

@@ -1,7 +1,7 @@
 #include "source/freshness.h"
 
+#include "base/modification_time.h"
 #include "base/notes.h"
-#include "symbol/modification_time.h"
 
 #include <stdio.h>
 

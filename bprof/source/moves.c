@@ -2,7 +2,7 @@
 
 #include "base/notes.h"
 #include "source/align.h"
-#include "source/text.h"
+#include "source/source_text.h"
 
 #include <sys/stat.h>
 

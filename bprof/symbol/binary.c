@@ -1,6 +1,6 @@
 #include "symbol/binary.h"
 
-#include "symbol/debug_files.h"
+#include "elf/debug_files.h"
 #include "symbol/debug_info.h"
 
 struct Binary {

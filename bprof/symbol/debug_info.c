@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "base/notes.h"
-#include "symbol/debug_files.h"
+#include "elf/debug_files.h"
 #include "symbol/functions.h"
 #include "symbol/split_units.h"
 

@@ -5,7 +5,7 @@
 #ifndef BPROF_SYMBOL_LINE_PROGRAM_H
 #define BPROF_SYMBOL_LINE_PROGRAM_H
 
-#include "symbol/cursor.h"
+#include "elf/cursor.h"
 
 #include <glib.h>
 

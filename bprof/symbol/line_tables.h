@@ -2,9 +2,9 @@
 #ifndef BPROF_SYMBOL_LINE_TABLES_H
 #define BPROF_SYMBOL_LINE_TABLES_H
 
+#include "elf/elf_file.h"
 #include "model/profile.h"
 #include "symbol/dies.h"
-#include "symbol/elf_file.h"
 #include "symbol/line_program.h"
 #include "symbol/source_files.h"
 

@@ -1,30 +1,20 @@
 bprof_libbprof_a_SOURCES += \
   bprof/symbol/addresses.c bprof/symbol/addresses.h \
   bprof/symbol/binary.c bprof/symbol/binary.h \
-  bprof/symbol/cursor.h \
-  bprof/symbol/debug_files.c bprof/symbol/debug_files.h \
+  bprof/symbol/binding.c bprof/symbol/binding.h \
   bprof/symbol/debug_info.c bprof/symbol/debug_info.h \
   bprof/symbol/demangle.c bprof/symbol/demangle.h \
   bprof/symbol/dies.c bprof/symbol/dies.h \
-  bprof/symbol/elf_file.c bprof/symbol/elf_file.h \
   bprof/symbol/functions.c bprof/symbol/functions.h \
   bprof/symbol/lambdas.c bprof/symbol/lambdas.h \
   bprof/symbol/line_header.c \
   bprof/symbol/line_program.c bprof/symbol/line_program.h \
   bprof/symbol/line_tables.c bprof/symbol/line_tables.h \
   bprof/symbol/locations.h \
-  bprof/symbol/modification_time.h \
   bprof/symbol/plt.c bprof/symbol/plt.h \
-  bprof/symbol/program.c bprof/symbol/program.h \
   bprof/symbol/qualified_names.c bprof/symbol/qualified_names.h \
-  bprof/symbol/range_map.c bprof/symbol/range_map.h \
   bprof/symbol/scopes.c bprof/symbol/scopes.h \
   bprof/symbol/source_files.c bprof/symbol/source_files.h \
   bprof/symbol/split_units.c bprof/symbol/split_units.h \
   bprof/symbol/symbolize.c bprof/symbol/symbolize.h \
-  bprof/symbol/symbols.c bprof/symbol/symbols.h \
-  bprof/symbol/unwind.c bprof/symbol/unwind.h \
-  bprof/symbol/unwind_space.c bprof/symbol/unwind_space.h \
-  bprof/symbol/unwind_step.c bprof/symbol/unwind_step.h \
-  bprof/symbol/unwind_table.c bprof/symbol/unwind_table.h \
-  bprof/symbol/unwind_x86.c bprof/symbol/unwind_x86.h
+  bprof/symbol/symbols.c bprof/symbol/symbols.h

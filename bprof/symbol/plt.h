@@ -2,7 +2,7 @@
 #ifndef BPROF_SYMBOL_PLT_H
 #define BPROF_SYMBOL_PLT_H
 
-#include "symbol/elf_file.h"
+#include "elf/elf_file.h"
 
 /* Appends a Symbol for each stub, on x86-64 and aarch64. Their names are interned. */
 void plt_add_symbols(const ElfFile *file, GArray *symbols);

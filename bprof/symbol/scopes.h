@@ -2,8 +2,8 @@
 #ifndef BPROF_SYMBOL_SCOPES_H
 #define BPROF_SYMBOL_SCOPES_H
 
+#include "elf/elf_file.h"
 #include "symbol/dies.h"
-#include "symbol/elf_file.h"
 
 #define NO_SCOPE UINT32_MAX
 

@@ -3,8 +3,8 @@
 #ifndef BPROF_SYMBOL_SPLIT_UNITS_H
 #define BPROF_SYMBOL_SPLIT_UNITS_H
 
+#include "elf/elf_file.h"
 #include "symbol/dies.h"
-#include "symbol/elf_file.h"
 
 /* The entry that holds a unit's functions: its own, or the one in its .dwo file. `file` holds the
  * skeleton. */

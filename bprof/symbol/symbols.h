@@ -2,7 +2,7 @@
 #ifndef BPROF_SYMBOL_SYMBOLS_H
 #define BPROF_SYMBOL_SYMBOLS_H
 
-#include "symbol/elf_file.h"
+#include "elf/elf_file.h"
 
 typedef struct {
   const char *name; /* as in the table, with any version or clone suffix */

@@ -71,12 +71,12 @@ static void collect_locations(Folder *folder) {
   }
 }
 
-static bool fold_sample(Sample *sample, G_GNUC_UNUSED Value *values, void *data) {
+static bool fold_sample(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   Folder *folder = data;
   bool changed = false;
   shorten(folder, 0);
-  for (uint32_t i = sample->depth; i-- > 0;) {
-    Id id = sample->locations[i];
+  for (uint32_t i = trace->depth; i-- > 0;) {
+    Id id = trace->locations[i];
     const Location *location = profile_location(folder->profile, id);
     if (folder->unit == FOLD_LOCATIONS)
       changed |= append(folder, (Step){id, id, 0, 0});
@@ -86,8 +86,8 @@ static bool fold_sample(Sample *sample, G_GNUC_UNUSED Value *values, void *data)
   }
   if (changed) {
     collect_locations(folder);
-    sample->locations = &g_array_index(folder->folded, Id, 0);
-    sample->depth = folder->folded->len;
+    trace->locations = &g_array_index(folder->folded, Id, 0);
+    trace->depth = folder->folded->len;
   }
   return true;
 }
@@ -97,5 +97,5 @@ void make_stacks_canonical(Profile *profile, FoldUnit unit) {
   g_autoptr(GArray) folded = g_array_new(FALSE, FALSE, sizeof(Id));
   g_autofree guint *latest =
       g_new0(guint, unit == FOLD_FUNCTIONS ? profile->functions->len : profile->locations->len);
-  profile_rewrite_samples(profile, fold_sample, &(Folder){profile, unit, steps, latest, folded});
+  profile_rewrite_traces(profile, fold_sample, &(Folder){profile, unit, steps, latest, folded});
 }

@@ -68,15 +68,15 @@ static bool passes(const StackFilter *filter, const Id *locations, uint32_t coun
   return marks == IN_FOCUS;
 }
 
-static bool keep_stack(Sample *sample, G_GNUC_UNUSED Value *values, void *filter) {
-  return passes(filter, sample->locations, sample->depth);
+static bool keep_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *filter) {
+  return passes(filter, trace->locations, trace->depth);
 }
 
 void filter_stacks(Profile *profile, const GRegex *focus, const GRegex *ignore) {
   g_autofree uint8_t *locations = g_new0(uint8_t, profile->locations->len);
   StackFilter filter = {focus, ignore, locations};
   mark_locations(&filter, profile);
-  profile_rewrite_samples(profile, keep_stack, &filter);
+  profile_rewrite_traces(profile, keep_stack, &filter);
   for (guint i = profile->arcs->len; i-- > 0;) {
     const Arc *arc = &g_array_index(profile->arcs, Arc, i);
     if (!passes(&filter, (Id[]){arc->callee, arc->caller}, arc->caller == NO_ID ? 1 : 2))
@@ -93,8 +93,8 @@ static bool matches_id(const GRegex *pattern, uint32_t tid) {
          g_match_info_fetch_pos(match, 0, NULL, &end) && digits[end] == '\0';
 }
 
-static bool keep_thread(Sample *sample, G_GNUC_UNUSED Value *values, void *kept) {
-  return sample->thread != NO_ID && ((const bool *)kept)[sample->thread];
+static bool keep_thread(Trace *trace, G_GNUC_UNUSED Value *values, void *kept) {
+  return trace->thread != NO_ID && ((const bool *)kept)[trace->thread];
 }
 
 void filter_threads(Profile *profile, const GRegex *pattern) {
@@ -104,5 +104,5 @@ void filter_threads(Profile *profile, const GRegex *pattern) {
     kept[id] = (thread->name && g_regex_match(pattern, thread->name, 0, NULL)) ||
                matches_id(pattern, thread->tid);
   }
-  profile_rewrite_samples(profile, keep_thread, kept);
+  profile_rewrite_traces(profile, keep_thread, kept);
 }

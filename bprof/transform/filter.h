@@ -1,4 +1,4 @@
-/* Drops samples by what is on their stacks, or by their thread. */
+/* Drops traces by what is on their stacks, or by their thread. */
 #ifndef BPROF_TRANSFORM_FILTER_H
 #define BPROF_TRANSFORM_FILTER_H
 

@@ -162,22 +162,22 @@ static void copy_runs(Merge *merge) {
     into->duration_ns = 0;
 }
 
-static void copy_samples(const Merge *merge) {
+static void copy_traces(const Merge *merge) {
   Profile *into = merge->into;
   g_autofree const Metric **sources = g_new(const Metric *, into->metrics->len);
   for (Id metric = 0; metric < into->metrics->len; metric++)
     sources[metric] = counterpart(merge, profile_metric(into, metric));
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Id));
-  for (Id id = 0; id < merge->from->samples->len; id++) {
-    Sample sample = *profile_sample(merge->from, id);
-    g_array_set_size(stack, sample.depth);
-    for (uint32_t i = 0; i < sample.depth; i++)
-      g_array_index(stack, Id, i) = mapped(merge->locations, sample.locations[i]);
-    sample.locations = &g_array_index(stack, Id, 0);
-    sample.thread = mapped(merge->threads, sample.thread);
-    sample.labels = mapped(merge->label_sets, sample.labels);
-    sample.is_base ^= merge->is_base;
-    Id copy = profile_add_sample(into, &sample);
+  for (Id id = 0; id < merge->from->traces->len; id++) {
+    Trace trace = *profile_trace(merge->from, id);
+    g_array_set_size(stack, trace.depth);
+    for (uint32_t i = 0; i < trace.depth; i++)
+      g_array_index(stack, Id, i) = mapped(merge->locations, trace.locations[i]);
+    trace.locations = &g_array_index(stack, Id, 0);
+    trace.thread = mapped(merge->threads, trace.thread);
+    trace.labels = mapped(merge->label_sets, trace.labels);
+    trace.is_base ^= merge->is_base;
+    Id copy = profile_add_trace(into, &trace);
     for (Id metric = 0; metric < into->metrics->len; metric++) {
       Value value = metric_value(sources[metric], id);
       value.weight *= merge->is_base ? -1 : 1;
@@ -198,7 +198,7 @@ static bool run_merge(Merge *merge, GError **error) {
     copy_runs(merge);
   if (merge->keeps_threads)
     copy_threads(merge);
-  copy_samples(merge);
+  copy_traces(merge);
   merge->into->has_stacks &= merge->from->has_stacks;
   merge->into->has_base |= merge->is_base;
 

@@ -13,7 +13,7 @@ typedef enum {
  * only one of the two has are dropped, since their sums would be partial. */
 bool merge_profile(Profile *into, const Profile *from, MergeThreads threads, GError **error);
 
-/* Subtracts `base`: its samples join `into` as is_base. Both must be symbolized already. */
+/* Subtracts `base`: its traces join `into` as is_base. Both must be symbolized already. */
 bool merge_base(Profile *into, const Profile *base, GError **error);
 
 #endif

@@ -28,7 +28,7 @@ static Thinner thinner_for(const Metric *metric, unsigned period) {
   return (Thinner){.step = step >= 1 ? round(step) : step, .counts_samples = samples > 0};
 }
 
-static bool thin_sample(G_GNUC_UNUSED Sample *sample, Value *values, void *data) {
+static bool thin_trace(G_GNUC_UNUSED Trace *trace, Value *values, void *data) {
   const Thinning *thinning = data;
   bool is_kept = false;
   for (guint metric = 0; metric < thinning->count; metric++) {
@@ -48,7 +48,7 @@ void thin_samples(Profile *profile, unsigned period) {
   g_autofree Thinner *thinners = g_new(Thinner, profile->metrics->len);
   for (Id id = 0; id < profile->metrics->len; id++)
     thinners[id] = thinner_for(profile_metric(profile, id), period);
-  profile_rewrite_samples(profile, thin_sample, &(Thinning){thinners, profile->metrics->len});
+  profile_rewrite_traces(profile, thin_trace, &(Thinning){thinners, profile->metrics->len});
   for (Id id = 0; id < profile->metrics->len; id++) {
     profile_metric(profile, id)->unsampled += thinners[id].carried[0];
     profile_metric(profile, id)->period *= period;

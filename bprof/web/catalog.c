@@ -35,27 +35,27 @@ static Id find_or_add(GHashTable *index, GPtrArray *table, const void *entry, si
 }
 
 static guint stack_hash(const void *key) {
-  const Sample *sample = key;
-  uint64_t hash = sample->depth;
-  for (const Id *at = sample->locations; at < sample->locations + sample->depth; at++)
+  const Trace *trace = key;
+  uint64_t hash = trace->depth;
+  for (const Id *at = trace->locations; at < trace->locations + trace->depth; at++)
     hash = hash_mix(hash, *at);
   return hash;
 }
 
 static gboolean stack_equal(const void *left, const void *right) {
-  const Sample *a = left, *b = right;
+  const Trace *a = left, *b = right;
   return a->depth == b->depth && !memcmp(a->locations, b->locations, a->depth * sizeof(Id));
 }
 
 static void add_samples(Catalog *catalog, bool *is_reached) {
   const Profile *profile = catalog->profile;
   g_autoptr(GHashTable) index = g_hash_table_new(stack_hash, stack_equal);
-  for (Id id = 0; id < profile->samples->len; id++) {
-    const Sample *sample = profile_sample(profile, id);
-    catalog->stack_of_sample[id] = find_or_add(index, catalog->stacks, sample, 0);
-    numbering_add(&catalog->threads, sample->thread);
-    for (uint32_t i = 0; i < sample->depth; i++)
-      is_reached[sample->locations[i]] = true;
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Trace *trace = profile_trace(profile, id);
+    catalog->stack_of_trace[id] = find_or_add(index, catalog->stacks, trace, 0);
+    numbering_add(&catalog->threads, trace->thread);
+    for (uint32_t i = 0; i < trace->depth; i++)
+      is_reached[trace->locations[i]] = true;
   }
 }
 
@@ -126,7 +126,7 @@ Catalog *catalog_new(const Profile *profile) {
       .sites = g_array_new(FALSE, FALSE, sizeof(Site)),
       .first_site = g_new0(Id, profile->locations->len + 1),
       .stacks = g_ptr_array_new(),
-      .stack_of_sample = g_new(Id, profile->samples->len),
+      .stack_of_trace = g_new(Id, profile->traces->len),
   };
   g_autofree bool *is_reached = g_new0(bool, profile->locations->len);
   add_samples(catalog, is_reached);
@@ -144,6 +144,6 @@ void catalog_free(Catalog *catalog) {
   g_array_unref(catalog->sites);
   g_free(catalog->first_site);
   g_ptr_array_unref(catalog->stacks);
-  g_free(catalog->stack_of_sample);
+  g_free(catalog->stack_of_trace);
   g_free(catalog);
 }

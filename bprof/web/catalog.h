@@ -1,4 +1,4 @@
-/* The part of a profile that its samples and calls reach, numbered for the page. What a filter
+/* The part of a profile that its traces and calls reach, numbered for the page. What a filter
  * dropped is not in it, and so is never served or exported. */
 #ifndef BPROF_WEB_CATALOG_H
 #define BPROF_WEB_CATALOG_H
@@ -27,12 +27,12 @@ typedef struct {
 typedef struct {
   const Profile *profile; /* borrowed */
   Numbering files, functions, threads;
-  GPtrArray *lines;    /* CatalogLine, with the profile's ids */
-  GPtrArray *names;    /* interned */
-  GArray *sites;       /* Site */
-  Id *first_site;      /* by location, and one more for the end; the innermost frame first */
-  GPtrArray *stacks;   /* a Sample for each distinct stack */
-  Id *stack_of_sample; /* by sample */
+  GPtrArray *lines;   /* CatalogLine, with the profile's ids */
+  GPtrArray *names;   /* interned */
+  GArray *sites;      /* Site */
+  Id *first_site;     /* by location, and one more for the end; the innermost frame first */
+  GPtrArray *stacks;  /* a Trace for each distinct stack */
+  Id *stack_of_trace; /* by trace */
 } Catalog;
 
 Catalog *catalog_new(const Profile *profile);

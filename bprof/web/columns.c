@@ -16,7 +16,7 @@ static void put_integer(GString *bytes, uint32_t value) {
 
 static void put_samples(GString *bytes, const Catalog *catalog) {
   const Profile *profile = catalog->profile;
-  guint count = profile->samples->len;
+  guint count = profile->traces->len;
   for (Id metric = 0; metric < profile->metrics->len; metric++)
     for (Id id = 0; id < count; id++) {
       Value value = metric_value(profile_metric(profile, metric), id);
@@ -24,13 +24,13 @@ static void put_samples(GString *bytes, const Catalog *catalog) {
       put_double(bytes, value.samples);
     }
   for (Id id = 0; id < count; id++)
-    put_integer(bytes, catalog->stack_of_sample[id]);
+    put_integer(bytes, catalog->stack_of_trace[id]);
   for (Id id = 0; id < count; id++)
-    put_integer(bytes, number_of(&catalog->threads, profile_sample(profile, id)->thread));
+    put_integer(bytes, number_of(&catalog->threads, profile_trace(profile, id)->thread));
   for (Id id = 0; id < count; id++) {
-    const Sample *sample = profile_sample(profile, id);
-    put_integer(bytes, (sample->is_truncated ? SAMPLE_IS_TRUNCATED : 0) |
-                           (sample->is_base ? SAMPLE_IS_BASE : 0));
+    const Trace *trace = profile_trace(profile, id);
+    put_integer(bytes, (trace->is_truncated ? SAMPLE_IS_TRUNCATED : 0) |
+                           (trace->is_base ? SAMPLE_IS_BASE : 0));
   }
 }
 
@@ -48,13 +48,13 @@ static void put_stacks(GString *bytes, const Catalog *catalog) {
   uint32_t start = 0;
   put_integer(bytes, start);
   for (guint s = 0; s < catalog->stacks->len; s++) {
-    const Sample *stack = catalog->stacks->pdata[s];
+    const Trace *stack = catalog->stacks->pdata[s];
     for (uint32_t i = 0; i < stack->depth; i++)
       start += first_site[stack->locations[i] + 1] - first_site[stack->locations[i]];
     put_integer(bytes, start);
   }
   for (guint s = 0; s < catalog->stacks->len; s++) {
-    const Sample *stack = catalog->stacks->pdata[s];
+    const Trace *stack = catalog->stacks->pdata[s];
     for (uint32_t i = stack->depth; i-- > 0;)
       for (Id site = first_site[stack->locations[i] + 1]; site-- > first_site[stack->locations[i]];)
         put_integer(bytes, site);

@@ -144,7 +144,7 @@ json_t *describe_profile(const Catalog *catalog, const ShownSource *sources) {
   json_object_set_new(description, "names", describe_names(catalog));
   json_object_set_new(description, "counted", describe_counted(catalog));
   json_object_set_new(description, "counts",
-                      json_pack("{si si si}", "samples", profile->samples->len, "stacks",
+                      json_pack("{si si si}", "samples", profile->traces->len, "stacks",
                                 catalog->stacks->len, "sites", catalog->sites->len));
   return description;
 }

@@ -2,7 +2,7 @@
 #ifndef BPROF_WEB_DESCRIBE_H
 #define BPROF_WEB_DESCRIBE_H
 
-#include "source/text.h"
+#include "source/source_text.h"
 #include "web/catalog.h"
 
 #include <jansson.h>

@@ -1,8 +1,8 @@
 /* Writes a profile as bmon.out: one call tree for all threads, and no spare room. */
 #include "write/exports.h"
 
-#include "base/bmon_extras.h"
 #include "base/errors.h"
+#include "format/bmon_extras.h"
 
 #include <math.h>
 
@@ -95,8 +95,8 @@ static BmonRef append_process(Writer *writer, const Process *process) {
 static double *sum_by_process(const Writer *writer) {
   const Profile *profile = writer->profile;
   double *sums = g_new0(double, profile->processes->len);
-  for (Id id = 0; id < profile->samples->len; id++)
-    sums[profile_thread(profile, profile_sample(profile, id)->thread)->process] +=
+  for (Id id = 0; id < profile->traces->len; id++)
+    sums[profile_thread(profile, profile_trace(profile, id)->thread)->process] +=
         whole(metric_value(writer->cpu, id).weight);
   return sums;
 }
@@ -179,11 +179,11 @@ static void append_count(Writer *writer, BmonCount count, Value value) {
 }
 
 static void append_sample(Writer *writer, Id id) {
-  const Sample *sample = profile_sample(writer->profile, id);
-  BmonCount count = {.thread = writer->threads[sample->thread],
-                     .flags = sample->is_truncated ? BMON_COUNT_TRUNCATED : 0};
-  for (uint32_t i = sample->depth; i-- > 0;) {
-    const Location *location = profile_location(writer->profile, sample->locations[i]);
+  const Trace *trace = profile_trace(writer->profile, id);
+  BmonCount count = {.thread = writer->threads[trace->thread],
+                     .flags = trace->is_truncated ? BMON_COUNT_TRUNCATED : 0};
+  for (uint32_t i = trace->depth; i-- > 0;) {
+    const Location *location = profile_location(writer->profile, trace->locations[i]);
     if (location->address_kind != ADDRESS_NONE)
       count.leaf = intern_frame(writer, count.leaf, location);
     else if (is_overflow(writer->profile, location))
@@ -204,8 +204,8 @@ static bool came_from_bmon(const Profile *profile) {
   for (Id id = 0; id < profile->threads->len; id++)
     if (profile_thread(profile, id)->process == NO_ID)
       return false;
-  for (Id id = 0; id < profile->samples->len; id++)
-    if (profile_sample(profile, id)->thread == NO_ID)
+  for (Id id = 0; id < profile->traces->len; id++)
+    if (profile_trace(profile, id)->thread == NO_ID)
       return false;
   return true;
 }
@@ -242,7 +242,7 @@ bool write_bmon(const Profile *profile, FILE *out, GError **error) {
   append_processes(&writer);
   append_modules(&writer);
   append_threads(&writer);
-  for (Id id = 0; id < profile->samples->len && writer.bytes->len <= BMON_SIZE_LIMIT; id++)
+  for (Id id = 0; id < profile->traces->len && writer.bytes->len <= BMON_SIZE_LIMIT; id++)
     append_sample(&writer, id);
   if (writer.bytes->len > BMON_SIZE_LIMIT)
     return fail(error,

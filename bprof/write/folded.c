@@ -31,7 +31,7 @@ static const char *spell(FoldedWriter *writer, const char *name) {
 }
 
 static FoldedLine line_of(FoldedWriter *writer, const Stack *stack) {
-  stack_names(writer->profile, stack->sample, NAMELESS_BY_MODULE, writer->names);
+  stack_names(writer->profile, stack->trace, NAMELESS_BY_MODULE, writer->names);
   guint depth = writer->names->len;
   FoldedLine line = {.frames = g_new0(const char *, depth + 1), .cost = stack->cost};
   for (guint i = 0; i < depth; i++)

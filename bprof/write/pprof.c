@@ -1,5 +1,5 @@
 /* --export=pprof: the samples and their labels. */
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "write/exports.h"
 #include "write/pprof_code.h"
 #include "write/pprof_columns.h"
@@ -33,16 +33,16 @@ static void add_thread_labels(SampleWriter *writer, const Thread *thread) {
     add_label(writer, (Label){.key = LABEL_PID, .number = thread->pid});
 }
 
-static void set_labels(SampleWriter *writer, const Sample *sample, Pprof__Sample *message) {
+static void set_labels(SampleWriter *writer, const Trace *trace, Pprof__Sample *message) {
   g_array_set_size(writer->labels, 0);
-  if (sample->thread != NO_ID)
-    add_thread_labels(writer, profile_thread(writer->profile, sample->thread));
-  if (sample->is_base)
+  if (trace->thread != NO_ID)
+    add_thread_labels(writer, profile_thread(writer->profile, trace->thread));
+  if (trace->is_base)
     add_label(writer, (Label){.key = LABEL_BASE, .text = "true"});
-  if (sample->is_truncated)
+  if (trace->is_truncated)
     add_label(writer, (Label){.key = LABEL_TRUNCATED, .text = "true"});
-  if (sample->labels != NO_ID) {
-    const LabelSet *others = profile_labels(writer->profile, sample->labels);
+  if (trace->labels != NO_ID) {
+    const LabelSet *others = profile_labels(writer->profile, trace->labels);
     for (uint32_t i = 0; i < others->count; i++)
       add_label(writer, others->labels[i]);
   }
@@ -68,13 +68,13 @@ static void put_stack(SampleWriter *writer, const Id *locations, uint32_t depth,
 }
 
 static void put_samples(SampleWriter *writer) {
-  for (Id id = 0; id < writer->profile->samples->len; id++) {
-    const Sample *sample = profile_sample(writer->profile, id);
+  for (Id id = 0; id < writer->profile->traces->len; id++) {
+    const Trace *trace = profile_trace(writer->profile, id);
     Pprof__Sample message = PPROF__SAMPLE__INIT;
     if (!pprof_sample_values(writer->columns, id, &message))
       continue;
-    set_labels(writer, sample, &message);
-    put_stack(writer, sample->locations, sample->depth, &message);
+    set_labels(writer, trace, &message);
+    put_stack(writer, trace->locations, trace->depth, &message);
   }
 }
 

@@ -1,7 +1,7 @@
 #include "write/pprof_code.h"
 
 #include "base/hash.h"
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 
 #include <inttypes.h>
 

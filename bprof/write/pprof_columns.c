@@ -1,7 +1,7 @@
 #include "write/pprof_columns.h"
 
 #include "base/notes.h"
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 #include "write/rounding.h"
 
 #include <inttypes.h>
@@ -33,16 +33,16 @@ static int put_type(PprofColumnSet *set, const char *name, const char *suffix, c
 }
 
 static bool has_counts(const Metric *metric) {
-  for (Id sample = 0; sample < metric->values->len; sample++)
-    if (metric_value(metric, sample).samples != 0)
+  for (Id trace = 0; trace < metric->values->len; trace++)
+    if (metric_value(metric, trace).samples != 0)
       return true;
   return false;
 }
 
 /* pprof negates every value of a base, the counts too. */
-static double signed_count(const Profile *profile, const Metric *metric, Id sample) {
-  double count = metric_value(metric, sample).samples;
-  return profile_sample(profile, sample)->is_base ? -count : count;
+static double signed_count(const Profile *profile, const Metric *metric, Id trace) {
+  double count = metric_value(metric, trace).samples;
+  return profile_trace(profile, trace)->is_base ? -count : count;
 }
 
 /* Whether the profile's "samples" metric is exactly this metric's sample counts. */
@@ -50,9 +50,9 @@ static bool is_counted_by_samples(const Profile *profile, const Metric *metric) 
   Id id = profile_find_metric(profile, COLUMN_SAMPLES);
   if (!g_str_equal(profile_metric(profile, id)->unit, UNIT_COUNT))
     return false;
-  for (Id sample = 0; sample < profile->samples->len; sample++)
-    if (metric_value(profile_metric(profile, id), sample).weight !=
-        signed_count(profile, metric, sample))
+  for (Id trace = 0; trace < profile->traces->len; trace++)
+    if (metric_value(profile_metric(profile, id), trace).weight !=
+        signed_count(profile, metric, trace))
       return false;
   return true;
 }
@@ -147,19 +147,19 @@ static bool point_at_values(const PprofColumnSet *set, Pprof__Sample *message) {
   return false;
 }
 
-bool pprof_sample_values(PprofColumnSet *set, Id sample, Pprof__Sample *message) {
+bool pprof_sample_values(PprofColumnSet *set, Id trace, Pprof__Sample *message) {
   memset(set->values, 0, set->count * sizeof *set->values);
   for (Id id = 0; id < set->profile->metrics->len; id++) {
     MetricColumns *columns = &set->metrics[id];
     const Metric *metric = profile_metric(set->profile, id);
-    double weight = metric_value(metric, sample).weight;
+    double weight = metric_value(metric, trace).weight;
     double whole = round_with_carry(weight, &columns->carry);
     set->values[columns->weight] = whole;
     if (columns->fraction >= 0)
       set->values[columns->fraction] = llround((weight - whole) * FRACTIONS_PER_UNIT);
     if (columns->samples >= 0)
       set->values[columns->samples] =
-          round_with_carry(signed_count(set->profile, metric, sample), &columns->count_carry);
+          round_with_carry(signed_count(set->profile, metric, trace), &columns->count_carry);
   }
   return point_at_values(set, message);
 }

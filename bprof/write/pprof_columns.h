@@ -13,7 +13,7 @@ void pprof_columns_free(PprofColumnSet *columns);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PprofColumnSet, pprof_columns_free)
 
 /* These point `message` at values that last until the next call. False if all of them are 0. */
-bool pprof_sample_values(PprofColumnSet *columns, Id sample, Pprof__Sample *message);
+bool pprof_sample_values(PprofColumnSet *columns, Id trace, Pprof__Sample *message);
 bool pprof_arc_values(PprofColumnSet *columns, const Arc *arc, Pprof__Sample *message);
 
 #endif

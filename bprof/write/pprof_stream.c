@@ -1,6 +1,6 @@
 #include "write/pprof_stream.h"
 
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 
 #include <zlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef BPROF_WRITE_PPROF_STREAM_H
 #define BPROF_WRITE_PPROF_STREAM_H
 
-#include "base/pprof.pb-c.h"
+#include "format/pprof.pb-c.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -20,7 +20,7 @@ void pprof_stream_put(PprofStream *stream, const Pprof__Profile *piece);
 /* The index of a string in the table. NULL is "". */
 int64_t pprof_stream_string(PprofStream *stream, const char *string);
 
-/* Adds a comment of a kind from base/pprof_extras.h. Its words end with NULL. */
+/* Adds a comment of a kind from format/pprof_extras.h. Its words end with NULL. */
 void pprof_stream_remark(PprofStream *stream, const char *const *words);
 void pprof_stream_comment(PprofStream *stream, const char *comment);
 

@@ -3,8 +3,8 @@
 #include "base/errors.h"
 
 bool metric_has_fractions(const Metric *metric) {
-  for (Id sample = 0; sample < metric->values->len; sample++) {
-    double weight = metric_value(metric, sample).weight;
+  for (Id trace = 0; trace < metric->values->len; trace++) {
+    double weight = metric_value(metric, trace).weight;
     if (weight != floor(weight))
       return true;
   }
@@ -13,9 +13,9 @@ bool metric_has_fractions(const Metric *metric) {
 
 bool check_weights_fit(const Metric *metric, const char *format, GError **error) {
   double weight = 0, samples = 0;
-  for (Id sample = 0; sample < metric->values->len; sample++) {
-    weight += fabs(metric_value(metric, sample).weight);
-    samples += fabs(metric_value(metric, sample).samples);
+  for (Id trace = 0; trace < metric->values->len; trace++) {
+    weight += fabs(metric_value(metric, trace).weight);
+    samples += fabs(metric_value(metric, trace).samples);
   }
   if (MAX(weight, samples) < 0x1p63)
     return true;

@@ -9,15 +9,19 @@ from harness import ROOT
 MAY_INCLUDE = {
     "base": set(),
     "model": {"base"},
-    "read": {"base", "model"},
-    "symbol": {"base", "model"},
+    "format": {"base"},
+    "elf": {"base", "model"},
+    "code": {"base", "model", "elf"},
+    "unwind": {"base", "model", "elf", "code"},
+    "read": {"base", "model", "format", "elf", "code"},
+    "symbol": {"base", "model", "elf", "code"},
     "transform": {"base", "model"},
     "analyze": {"base", "model"},
-    "source": {"base", "model", "symbol"},
-    "write": {"base", "model", "analyze", "source"},
+    "source": {"base", "model"},
+    "write": {"base", "model", "format", "analyze", "source"},
     "report": {"base", "model", "analyze", "source"},
     "web": {"base", "model", "analyze", "source"},
-    "record": {"base", "model", "read", "symbol", "transform", "write"},
+    "record": {"base", "model", "format", "elf", "unwind", "read", "transform", "write"},
 }
 FOLDERS = sorted(path.name for path in (ROOT / "bprof").iterdir()
                  if path.name != "cli" and list(path.glob("*.c")))
@@ -33,9 +37,10 @@ def test_includes_point_down(folder):
     assert included <= MAY_INCLUDE[folder] | {folder}
 
 
-def test_only_symbol_reads_elf_and_dwarf():
+def test_only_the_folders_for_binaries_read_elf_and_dwarf():
     pattern = re.compile(r"#include <(elfutils/|libelf|gelf|dwarf)")
-    assert [name for name in FOLDERS + ["cli"] if pattern.search(text_of(name))] == ["symbol"]
+    readers = [name for name in FOLDERS + ["cli"] if pattern.search(text_of(name))]
+    assert readers == ["elf", "symbol", "unwind"]
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -4,7 +4,7 @@ import platform
 
 import pytest
 
-from guest import MS, compile_program, profiles
+from runtime_support import MS, compile_program, profiles
 from harness import ROOT, share, weight
 
 pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="all tests run natively")

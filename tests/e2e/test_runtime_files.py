@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from guest import MS, Guest, finish, profiles, start_and_hold, warnings
+from runtime_support import MS, Guest, finish, profiles, start_and_hold, warnings
 from harness import NOBODY
 
 FIRST, EXITED = 1, 2
@@ -25,7 +25,7 @@ def guest(work, shared_work):
 
 
 def header(path):
-    """The fields that decide which run a file belongs to. doc/format.md has the layout."""
+    """The fields that decide which run a file belongs to. doc/bmon-out.md has the layout."""
     data = path.read_bytes()
     fields = struct.unpack_from("<16xQ4xIQ24xQ8xI", data)
     return dict(zip(("used", "flags", "run", "cpu", "pid"), fields), size=len(data))

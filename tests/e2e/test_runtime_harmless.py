@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from guest import MS, Guest, profiles, warnings
+from runtime_support import MS, Guest, profiles, warnings
 from harness import share, weight
 
 

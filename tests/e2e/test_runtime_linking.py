@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from guest import PROGRAMS, compile_program, profiles
+from runtime_support import PROGRAMS, compile_program, profiles
 from harness import BUILD, ROOT, share
 
 INTERPOSED = {"pthread_create", "thrd_create", "sigaction", "signal", "__sysv_signal",

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from guest import MS, PROGRAMS, Guest, compile_program, skip_without_perf
+from runtime_support import MS, PROGRAMS, Guest, compile_program, skip_without_perf
 from harness import assert_share, share, weight
 
 

@@ -21,7 +21,7 @@ static Profile *read_bytes(const void *bytes, size_t size, const Module *program
 
 static double sum_of(const Profile *profile, double *absolute) {
   double sum = 0;
-  for (Id id = 0; id < profile->samples->len; id++) {
+  for (Id id = 0; id < profile->traces->len; id++) {
     double weight = metric_value(profile_shown_metric(profile), id).weight;
     sum += weight;
     *absolute += fabs(weight);
@@ -40,7 +40,7 @@ static void check_round_trip(const Profile *profile, Export *export) {
     g_autoptr(Profile) copy = read_bytes(bytes, size, NULL, &error);
     g_assert_no_error(error);
     double absolute = 0, difference = sum_of(profile, &absolute) - sum_of(copy, &absolute);
-    g_assert_cmpfloat(fabs(difference), <=, 1e-9 * (absolute + profile->samples->len));
+    g_assert_cmpfloat(fabs(difference), <=, 1e-9 * (absolute + profile->traces->len));
   }
   free(bytes);
 }

@@ -136,18 +136,18 @@ static GString *random_file(GRand *random) {
 static double total(const Profile *profile, const char *name) {
   const Metric *metric = profile_metric(profile, profile_find_metric(profile, name));
   double sum = 0;
-  for (Id id = 0; id < profile->samples->len; id++)
+  for (Id id = 0; id < profile->traces->len; id++)
     sum += metric_value(metric, id).weight;
   return sum;
 }
 
 static void describe_sample(GString *text, const Profile *profile, Id id) {
-  const Sample *sample = profile_sample(profile, id);
-  const Thread *thread = profile_thread(profile, sample->thread);
+  const Trace *trace = profile_trace(profile, id);
+  const Thread *thread = profile_thread(profile, trace->thread);
   g_string_append_printf(text, "\n%u/%u %s %d", thread->pid, thread->tid, thread->name,
-                         sample->is_truncated);
-  for (uint32_t i = 0; i < sample->depth; i++) {
-    const Location *at = profile_location(profile, sample->locations[i]);
+                         trace->is_truncated);
+  for (uint32_t i = 0; i < trace->depth; i++) {
+    const Location *at = profile_location(profile, trace->locations[i]);
     const char *name = at->frame_count       ? profile_function(profile, at->frames->function)->name
                        : at->module == NO_ID ? ""
                                              : profile_module(profile, at->module)->build_id;
@@ -170,7 +170,7 @@ static char *describe(const Profile *profile) {
                            p->program, p->run_id, p->cpu_ns, p->cpu_samples, p->overflow_ns,
                            p->has_exited);
   }
-  for (Id id = 0; id < profile->samples->len; id++)
+  for (Id id = 0; id < profile->traces->len; id++)
     describe_sample(text, profile, id);
   return g_string_free(text, FALSE);
 }
@@ -250,7 +250,7 @@ START_TEST(a_whole_file_may_have_no_samples) {
   BmonRef thread;
   g_autoptr(GString) file = simple_file(BMON_PROCESS_EXITED, &thread);
   g_autoptr(Profile) profile = read_file(file);
-  ck_assert_uint_eq(profile->samples->len, 0);
+  ck_assert_uint_eq(profile->traces->len, 0);
   ck_assert_double_eq(profile_shown_metric(profile)->unsampled, 1000);
 }
 END_TEST

@@ -1,5 +1,5 @@
+#include "elf/range_map.h"
 #include "suites.h"
-#include "symbol/range_map.h"
 
 enum { SPACE = 64 };
 

@@ -56,15 +56,15 @@ static Id add_sample(Profile *profile, GRand *chance, bool may_be_base) {
   Id stack[8];
   Thread thread = {.name = "pool 1", .tid = pick(chance, 3), .pid = pick(chance, 2), NO_ID};
   Label labels[] = {{.key = "route", .text = "/x"}, {.key = "bytes", .unit = "B", .number = -4}};
-  Sample sample = {.locations = stack,
-                   .depth = pick(chance, G_N_ELEMENTS(stack)),
-                   .thread = g_rand_boolean(chance) ? profile_add_thread(profile, &thread) : NO_ID,
-                   .labels = profile_add_labels(profile, &(LabelSet){pick(chance, 3), labels}),
-                   .is_truncated = pick(chance, 5) == 0,
-                   .is_base = may_be_base && g_rand_boolean(chance)};
-  for (uint32_t i = 0; i < sample.depth; i++)
+  Trace trace = {.locations = stack,
+                 .depth = pick(chance, G_N_ELEMENTS(stack)),
+                 .thread = g_rand_boolean(chance) ? profile_add_thread(profile, &thread) : NO_ID,
+                 .labels = profile_add_labels(profile, &(LabelSet){pick(chance, 3), labels}),
+                 .is_truncated = pick(chance, 5) == 0,
+                 .is_base = may_be_base && g_rand_boolean(chance)};
+  for (uint32_t i = 0; i < trace.depth; i++)
     stack[i] = pick(chance, profile->locations->len);
-  return profile_add_sample(profile, &sample);
+  return profile_add_trace(profile, &trace);
 }
 
 /* Fractions are eighths, so that sums are exact in any order. */
@@ -80,7 +80,7 @@ static void add_metric(Profile *profile, GRand *chance, const char *name, const 
     SIGNED_FRACTIONS,
     KINDS
   } kind = pick(chance, KINDS);
-  for (Id sample = 0; sample < profile->samples->len; sample++) {
+  for (Id trace = 0; trace < profile->traces->len; trace++) {
     double count = 1 + pick(chance, 9);
     const Value values[KINDS] = {{count, count},
                                  {count * 1000 + pick(chance, 9), count},
@@ -88,8 +88,8 @@ static void add_metric(Profile *profile, GRand *chance, const char *name, const 
                                  {count * 0x1p44 + 1, count},
                                  {(count - 3.5) / 4, pick(chance, 2)}};
     Value value = values[kind];
-    value.weight *= profile_sample(profile, sample)->is_base ? -1 : 1;
-    profile_add_value(profile, sample, id, value);
+    value.weight *= profile_trace(profile, trace)->is_base ? -1 : 1;
+    profile_add_value(profile, trace, id, value);
   }
 }
 
@@ -136,23 +136,23 @@ static void describe_location(const Profile *profile, const Location *location, 
 }
 
 static void describe_sample(const Profile *profile, Id id, GString *text) {
-  const Sample *sample = profile_sample(profile, id);
-  g_string_append_printf(text, "\n%d %d", sample->is_base, sample->is_truncated);
+  const Trace *trace = profile_trace(profile, id);
+  g_string_append_printf(text, "\n%d %d", trace->is_base, trace->is_truncated);
   for (Id metric = 0; metric < profile->metrics->len; metric++) {
     Value value = metric_value(profile_metric(profile, metric), id);
     g_string_append_printf(text, " %.17g/%.17g", value.weight, value.samples);
   }
-  if (sample->thread != NO_ID) {
-    const Thread *thread = profile_thread(profile, sample->thread);
+  if (trace->thread != NO_ID) {
+    const Thread *thread = profile_thread(profile, trace->thread);
     g_string_append_printf(text, " %s %u %u", thread->name, thread->pid, thread->tid);
   }
-  const LabelSet *set = sample->labels == NO_ID ? NULL : profile_labels(profile, sample->labels);
+  const LabelSet *set = trace->labels == NO_ID ? NULL : profile_labels(profile, trace->labels);
   for (uint32_t i = 0; set && i < set->count; i++)
     g_string_append_printf(text, " %s=%s %" PRId64 " %s", set->labels[i].key,
                            set->labels[i].text ?: "-", set->labels[i].number,
                            set->labels[i].unit ?: "-");
-  for (uint32_t i = 0; i < sample->depth; i++)
-    describe_location(profile, profile_location(profile, sample->locations[i]), text);
+  for (uint32_t i = 0; i < trace->depth; i++)
+    describe_location(profile, profile_location(profile, trace->locations[i]), text);
 }
 
 /* All that a pprof file must keep, a line for each sample. */
@@ -166,7 +166,7 @@ static GStrv describe(const Profile *profile) {
     g_string_append_printf(text, " %s/%s %" PRIu64 " %g", metric->name, metric->unit,
                            metric->period, metric->unsampled);
   }
-  for (Id id = 0; id < profile->samples->len; id++)
+  for (Id id = 0; id < profile->traces->len; id++)
     describe_sample(profile, id, text);
   return g_strsplit(text->str, "\n", -1);
 }
@@ -210,8 +210,8 @@ END_TEST
 
 static double self_weight(const Profile *profile, const char *name) {
   double sum = 0;
-  for (Id id = 0; id < profile->samples->len; id++) {
-    const Location *leaf = profile_location(profile, profile_sample(profile, id)->locations[0]);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Location *leaf = profile_location(profile, profile_trace(profile, id)->locations[0]);
     if (profile_function(profile, leaf->frames[0].function)->name == name)
       sum += metric_value(profile_shown_metric(profile), id).weight;
   }

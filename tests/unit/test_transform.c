@@ -20,10 +20,9 @@ static void add_stack(Profile *profile, const char *letters, double samples) {
   g_autofree Id *locations = g_new(Id, depth);
   for (uint32_t i = 0; i < depth; i++)
     locations[depth - 1 - i] = location_of(profile, letters[i]);
-  Sample sample = {.locations = locations, .depth = depth, .thread = NO_ID, .labels = NO_ID};
+  Trace trace = {.locations = locations, .depth = depth, .thread = NO_ID, .labels = NO_ID};
   Id metric = profile_add_metric(profile, "samples", UNIT_COUNT);
-  profile_add_value(profile, profile_add_sample(profile, &sample), metric,
-                    (Value){samples, samples});
+  profile_add_value(profile, profile_add_trace(profile, &trace), metric, (Value){samples, samples});
 }
 
 static Profile *random_profile(guint32 seed) {
@@ -65,7 +64,7 @@ START_TEST(canonical_stacks_keep_every_total) {
     g_autoptr(Profile) plain = random_profile(seed);
     g_autoptr(Profile) folded = random_profile(seed);
     make_stacks_canonical(folded, FOLD_FUNCTIONS);
-    ck_assert_uint_lt(folded->samples->len, plain->samples->len);
+    ck_assert_uint_lt(folded->traces->len, plain->traces->len);
     g_autoptr(Totals) before = totals_new(plain, TOTALS_BY_FUNCTION);
     g_autoptr(Totals) after = totals_new(folded, TOTALS_BY_FUNCTION);
     for (char name[] = "a"; *name <= 'd'; ++*name)
@@ -84,7 +83,7 @@ START_TEST(thinning_accounts_for_all_weight) {
   ck_assert_double_eq(after->total.weight, 50 * after->total.samples);
   ck_assert_double_eq(after->total.weight + profile_shown_metric(profile)->unsampled,
                       before->total.weight);
-  ck_assert_uint_le(profile->samples->len, after->total.samples);
+  ck_assert_uint_le(profile->traces->len, after->total.samples);
 }
 END_TEST
 
@@ -93,7 +92,7 @@ START_TEST(a_sum_has_no_more_stacks_than_its_parts_differ_by) {
   g_autoptr(Profile) sum = profile_new();
   for (int i = 0; i < 5; i++)
     ck_assert(merge_profile(sum, part, MERGE_JOIN_THREADS, NULL));
-  ck_assert_uint_eq(sum->samples->len, part->samples->len);
+  ck_assert_uint_eq(sum->traces->len, part->traces->len);
   g_autoptr(Totals) one = totals_new(part, TOTALS_BY_FUNCTION);
   g_autoptr(Totals) five = totals_new(sum, TOTALS_BY_FUNCTION);
   ck_assert_double_eq(cost_of(five, "b", MEASURE_INCLUSIVE),

@@ -1,6 +1,6 @@
 /* A file's time in the form that Module and File keep. */
-#ifndef BPROF_SYMBOL_MODIFICATION_TIME_H
-#define BPROF_SYMBOL_MODIFICATION_TIME_H
+#ifndef BPROF_BASE_MODIFICATION_TIME_H
+#define BPROF_BASE_MODIFICATION_TIME_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The call frame information of the files that other processes run. */
-#ifndef BPROF_SYMBOL_UNWIND_TABLE_H
-#define BPROF_SYMBOL_UNWIND_TABLE_H
+#ifndef BPROF_UNWIND_UNWIND_TABLE_H
+#define BPROF_UNWIND_UNWIND_TABLE_H
 
 #include "model/module.h"
 

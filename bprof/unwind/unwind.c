@@ -1,7 +1,7 @@
-#include "symbol/unwind.h"
+#include "unwind/unwind.h"
 
-#include "symbol/unwind_step.h"
-#include "symbol/unwind_x86.h"
+#include "unwind/unwind_step.h"
+#include "unwind/unwind_x86.h"
 
 #ifdef __x86_64__
 static const bool is_x86 = true;

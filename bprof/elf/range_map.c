@@ -1,4 +1,4 @@
-#include "symbol/range_map.h"
+#include "elf/range_map.h"
 
 #include <stdlib.h>
 

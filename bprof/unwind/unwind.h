@@ -1,9 +1,9 @@
 /* Walks the stack of a blocked thread of another process, from the little that /proc tells of it
  * and without stopping it. */
-#ifndef BPROF_SYMBOL_UNWIND_H
-#define BPROF_SYMBOL_UNWIND_H
+#ifndef BPROF_UNWIND_UNWIND_H
+#define BPROF_UNWIND_UNWIND_H
 
-#include "symbol/unwind_space.h"
+#include "unwind/unwind_space.h"
 
 typedef struct {
   uint64_t sp, pc;

@@ -1,7 +1,7 @@
-#include "symbol/program.h"
+#include "symbol/binding.h"
 
 #include "base/errors.h"
-#include "symbol/elf_file.h"
+#include "elf/elf_file.h"
 #include "symbol/locations.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "source/text.h"
+#include "source/source_text.h"
 
 #include "base/errors.h"
 

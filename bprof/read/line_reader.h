@@ -1,7 +1,7 @@
 /* The lines of a text profile, however it was saved: with any line ends, byte order marks and
  * indentation. */
-#ifndef BPROF_READ_LINES_H
-#define BPROF_READ_LINES_H
+#ifndef BPROF_READ_LINE_READER_H
+#define BPROF_READ_LINE_READER_H
 
 #include "base/input.h"
 
@@ -12,26 +12,26 @@ typedef struct {
   uint64_t skipped, first_skipped;
   GString *buffer;
   GError *error;
-} Lines;
+} LineReader;
 
-Lines *lines_new(Input *input);
-void lines_free(Lines *lines);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lines, lines_free)
+LineReader *line_reader_new(Input *input);
+void line_reader_free(LineReader *lines);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineReader, line_reader_free)
 
-/* False at the end, and after an error, which lines_finish reports. */
-bool lines_next(Lines *lines);
+/* False at the end, and after an error, which line_reader_finish reports. */
+bool line_reader_next(LineReader *lines);
 
 static inline bool line_is_blank_or_comment(const char *text) {
   return *text == '\0' || *text == '#';
 }
 
 /* Counts a line as not understood. */
-void lines_skip(Lines *lines, uint64_t number);
+void line_reader_skip(LineReader *lines, uint64_t number);
 
 /* Ends the reading with an error about the current line, if a stack has too many frames. */
-bool lines_check_depth(Lines *lines, size_t depth);
+bool line_reader_check_depth(LineReader *lines, size_t depth);
 
 /* Reports the error, or warns of skipped lines. `expected` says what they were not. */
-bool lines_finish(Lines *lines, const char *expected, GError **error);
+bool line_reader_finish(LineReader *lines, const char *expected, GError **error);
 
 #endif

@@ -1,7 +1,7 @@
 /* Finds which of many address ranges holds an address. Of ranges that overlap, the one that was
  * added last wins. All adding must come before the first search. */
-#ifndef BPROF_SYMBOL_RANGE_MAP_H
-#define BPROF_SYMBOL_RANGE_MAP_H
+#ifndef BPROF_ELF_RANGE_MAP_H
+#define BPROF_ELF_RANGE_MAP_H
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,10 +1,10 @@
 /* Finds the files that hold a module's debug data, on this machine only. Each is checked against
  * a build id or checksum, so a file of another build is never used. `directories` are the user's,
  * which end with NULL and are searched ahead of the system's. */
-#ifndef BPROF_SYMBOL_DEBUG_FILES_H
-#define BPROF_SYMBOL_DEBUG_FILES_H
+#ifndef BPROF_ELF_DEBUG_FILES_H
+#define BPROF_ELF_DEBUG_FILES_H
 
-#include "symbol/elf_file.h"
+#include "elf/elf_file.h"
 
 #define SYSTEM_DEBUG_DIRECTORY "/usr/lib/debug"
 

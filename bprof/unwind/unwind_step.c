@@ -1,4 +1,4 @@
-#include "symbol/unwind_step.h"
+#include "unwind/unwind_step.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>

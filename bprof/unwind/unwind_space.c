@@ -1,4 +1,4 @@
-#include "symbol/unwind_space.h"
+#include "unwind/unwind_space.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Reads DWARF's encodings from bytes that may be damaged. A read past the end gives 0 or NULL and
  * sets has_failed for good, so a caller checks once after many reads. */
-#ifndef BPROF_SYMBOL_CURSOR_H
-#define BPROF_SYMBOL_CURSOR_H
+#ifndef BPROF_ELF_CURSOR_H
+#define BPROF_ELF_CURSOR_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "base/pprof_extras.h"
+#include "format/pprof_extras.h"
 
 #define REMARK_PREFIX "#bprof.remark "
 

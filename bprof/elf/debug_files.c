@@ -1,4 +1,4 @@
-#include "symbol/debug_files.h"
+#include "elf/debug_files.h"
 
 #include "base/errors.h"
 

@@ -1,4 +1,4 @@
-#include "read/lines.h"
+#include "read/line_reader.h"
 
 #include "base/errors.h"
 #include "base/notes.h"
@@ -11,21 +11,21 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-Lines *lines_new(Input *input) {
-  Lines *lines = g_new0(Lines, 1);
+LineReader *line_reader_new(Input *input) {
+  LineReader *lines = g_new0(LineReader, 1);
   lines->input = input;
   lines->buffer = g_string_new(NULL);
   return lines;
 }
 
-void lines_free(Lines *lines) {
+void line_reader_free(LineReader *lines) {
   g_string_free(lines->buffer, TRUE);
   g_clear_error(&lines->error);
   g_free(lines);
 }
 
 /* Moves the next line from the input to the buffer. */
-static bool take_line(Lines *lines) {
+static bool take_line(LineReader *lines) {
   for (size_t length = 0;;) {
     size_t size, wanted = length + 2; /* room for CR LF */
     const uint8_t *bytes = input_peek(lines->input, wanted, &size, &lines->error);
@@ -61,11 +61,11 @@ static void plain_spaces(char *text) {
   *to = '\0';
 }
 
-bool lines_next(Lines *lines) {
+bool line_reader_next(LineReader *lines) {
   while (!lines->error && take_line(lines)) {
     char *text = lines->buffer->str;
     if (strlen(text) < lines->buffer->len) {
-      lines_skip(lines, lines->number);
+      line_reader_skip(lines, lines->number);
       continue;
     }
     /* Not only in line 1: files get joined with cat. */
@@ -78,16 +78,16 @@ bool lines_next(Lines *lines) {
   return false;
 }
 
-void lines_skip(Lines *lines, uint64_t number) {
+void line_reader_skip(LineReader *lines, uint64_t number) {
   if (lines->skipped++ == 0)
     lines->first_skipped = number;
 }
 
-bool lines_check_depth(Lines *lines, size_t depth) {
+bool line_reader_check_depth(LineReader *lines, size_t depth) {
   return check_stack_depth(lines->input, lines->number, depth, &lines->error);
 }
 
-bool lines_finish(Lines *lines, const char *expected, GError **error) {
+bool line_reader_finish(LineReader *lines, const char *expected, GError **error) {
   if (lines->error) {
     g_propagate_error(error, g_steal_pointer(&lines->error));
     return false;

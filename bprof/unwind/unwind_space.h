@@ -1,8 +1,8 @@
 /* The memory and the loaded code of another process, which goes on running. */
-#ifndef BPROF_SYMBOL_UNWIND_SPACE_H
-#define BPROF_SYMBOL_UNWIND_SPACE_H
+#ifndef BPROF_UNWIND_UNWIND_SPACE_H
+#define BPROF_UNWIND_UNWIND_SPACE_H
 
-#include "symbol/unwind_table.h"
+#include "unwind/unwind_table.h"
 
 #include <sys/types.h>
 

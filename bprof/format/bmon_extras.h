@@ -1,6 +1,6 @@
 /* What bprof's reader and writer of bmon.out agree on, beyond the layout. */
-#ifndef BPROF_BASE_BMON_EXTRAS_H
-#define BPROF_BASE_BMON_EXTRAS_H
+#ifndef BPROF_FORMAT_BMON_EXTRAS_H
+#define BPROF_FORMAT_BMON_EXTRAS_H
 
 #include "bmon_format.h"
 

@@ -1,6 +1,6 @@
 /* A source file's bytes, by line. As for compilers, a line ends with LF, CR LF or a lone CR. */
-#ifndef BPROF_SOURCE_TEXT_H
-#define BPROF_SOURCE_TEXT_H
+#ifndef BPROF_SOURCE_SOURCE_TEXT_H
+#define BPROF_SOURCE_SOURCE_TEXT_H
 
 #include <glib.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
 /* An open executable, shared library or debug file, of any architecture. */
-#ifndef BPROF_SYMBOL_ELF_FILE_H
-#define BPROF_SYMBOL_ELF_FILE_H
+#ifndef BPROF_ELF_ELF_FILE_H
+#define BPROF_ELF_ELF_FILE_H
 
+#include "elf/cursor.h"
+#include "elf/range_map.h"
 #include "model/module.h"
-#include "symbol/cursor.h"
-#include "symbol/range_map.h"
 
 #include <gelf.h>
 

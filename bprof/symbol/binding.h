@@ -1,6 +1,6 @@
 /* The executable that the user names. */
-#ifndef BPROF_SYMBOL_PROGRAM_H
-#define BPROF_SYMBOL_PROGRAM_H
+#ifndef BPROF_SYMBOL_BINDING_H
+#define BPROF_SYMBOL_BINDING_H
 
 #include "model/profile.h"
 

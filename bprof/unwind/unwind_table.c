@@ -1,6 +1,6 @@
-#include "symbol/unwind_table.h"
+#include "unwind/unwind_table.h"
 
-#include "symbol/program.h"
+#include "elf/elf_file.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -78,13 +78,12 @@ static void read_index(UnwindTable *table, const GElf_Phdr *segment) {
 }
 
 static UnwindTable *load(const char *path, const struct stat *status) {
-  Module module;
-  int fd = program_identify(path, &module, NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  g_autoptr(ElfFile) file = elf_file_open(path, NULL);
+  int fd = file ? open(path, O_RDONLY | O_CLOEXEC) : -1;
   if (fd < 0)
     return NULL;
-  module.is_program = module.is_required = false;
   UnwindTable *table = g_new(UnwindTable, 1);
-  *table = (UnwindTable){.module = module,
+  *table = (UnwindTable){.module = elf_file_describe(file),
                          .mtime = status->st_mtim,
                          .elf = elf_begin(fd, ELF_C_READ_MMAP, NULL),
                          .segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),

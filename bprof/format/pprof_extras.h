@@ -1,7 +1,7 @@
 /* How a pprof file carries what bprof knows and the format has no field for. Other tools ignore
  * all of it. doc/formats.md describes the same conventions. */
-#ifndef BPROF_BASE_PPROF_EXTRAS_H
-#define BPROF_BASE_PPROF_EXTRAS_H
+#ifndef BPROF_FORMAT_PPROF_EXTRAS_H
+#define BPROF_FORMAT_PPROF_EXTRAS_H
 
 #include <glib.h>
 

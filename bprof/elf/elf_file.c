@@ -1,9 +1,9 @@
-#include "symbol/elf_file.h"
+#include "elf/elf_file.h"
 
 #include "base/errors.h"
 #include "base/intern.h"
+#include "base/modification_time.h"
 #include "bmon_format.h"
-#include "symbol/modification_time.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* One step from a frame to its caller, by DWARF call frame rules, with registers that may be
  * unknown. */
-#ifndef BPROF_SYMBOL_UNWIND_STEP_H
-#define BPROF_SYMBOL_UNWIND_STEP_H
+#ifndef BPROF_UNWIND_UNWIND_STEP_H
+#define BPROF_UNWIND_UNWIND_STEP_H
 
-#include "symbol/unwind_space.h"
+#include "unwind/unwind_space.h"
 
 /* DWARF's numbers. */
 #ifdef __aarch64__

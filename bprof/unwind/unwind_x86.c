@@ -1,4 +1,4 @@
-#include "symbol/unwind_x86.h"
+#include "unwind/unwind_x86.h"
 
 enum {
   OP_CALL = 0xe8,

@@ -1,8 +1,8 @@
 /* What x86-64 machine code tells of a frame whose frame pointer /proc has not told us. */
-#ifndef BPROF_SYMBOL_UNWIND_X86_H
-#define BPROF_SYMBOL_UNWIND_X86_H
+#ifndef BPROF_UNWIND_UNWIND_X86_H
+#define BPROF_UNWIND_UNWIND_X86_H
 
-#include "symbol/unwind_space.h"
+#include "unwind/unwind_space.h"
 
 /* In run-time addresses. */
 typedef struct {
