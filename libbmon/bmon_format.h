@@ -32,6 +32,10 @@ typedef enum {
   BMON_THREAD,
   BMON_FRAME,
   BMON_COUNT,
+  BMON_METRIC,
+  BMON_VALUE,
+  BMON_LOSS,
+  BMON_SYSTEM_CALL,
 } BmonKind;
 
 /* Readers skip kinds that they do not know, and bytes past the fields that they know. */
@@ -49,6 +53,7 @@ enum {
   BMON_PROCESS_PERF_REFUSED = 1 << 3, /* the rate needed perf_event_open, which was refused */
   BMON_PROCESS_WALL = 1 << 4,         /* waiting time was sampled too */
   BMON_PROCESS_SIGNAL_LOST = 1 << 5,  /* the program took the sampling signal away */
+  BMON_PROCESS_OUTSIDE = 1 << 6,      /* bprof sampled it from outside, with no libbmon in it */
 };
 
 /* One program image: a new one begins at fork and at exec. Times are updated in place. */
@@ -100,9 +105,16 @@ typedef struct {
 enum { BMON_ADDRESS_BITS = 48 };
 
 enum {
-  BMON_COUNT_TRUNCATED = 1 << 0, /* the outer frames are missing */
-  BMON_COUNT_OVERFLOW = 1 << 1,  /* the file was full: time with no stack of its own */
-  BMON_COUNT_WAITING = 1 << 2,   /* time off the CPU; wall time is this plus CPU time */
+  BMON_COUNT_TRUNCATED = 1 << 0,  /* the outer frames are missing */
+  BMON_COUNT_OVERFLOW = 1 << 1,   /* the file was full: time with no stack of its own */
+  BMON_COUNT_WAITING = 1 << 2,    /* time off the CPU; wall time is this plus CPU time */
+  BMON_COUNT_KERNEL = 1 << 3,     /* CPU time in the kernel, which the leaf's instruction entered */
+  BMON_COUNT_PAST_STALL = 1 << 4, /* a clock interrupted user code: the leaf had yet to execute */
+  BMON_COUNT_BLOCKED = 1 << 5,    /* with WAITING: for an event */
+  BMON_COUNT_RUNNABLE = 1 << 6,   /* with WAITING: for a CPU */
+  BMON_COUNT_TIMED = 1 << 7,      /* the record is a BmonTimedCount */
+  /* The flags' upper half is a number: of a value's metric, or of a blocked count's system call. */
+  BMON_COUNT_NUMBER_SHIFT = 16,
 };
 
 /* The samples of one thread on one stack, updated in place. Equal ones may repeat, and add up. */
@@ -114,6 +126,45 @@ typedef struct {
   uint64_t samples;
   uint64_t weight_ns;
 } BmonCount;
+
+/* A count whose samples all lie in one stretch of time, counted from its process's start_ns. */
+typedef struct {
+  BmonCount count;
+  uint64_t from_ns, to_ns;
+} BmonTimedCount;
+
+enum { BMON_METRIC_SHOWN = 1 << 0 }; /* reports show it unless asked for another */
+
+/* A measure other than CPU and wall time. Its weights are in BMON_VALUE records, which are laid out
+ * as counts are, in this metric's unit. Release 1.0.0 skips both kinds. */
+typedef struct {
+  BmonRecord record;
+  uint16_t number;      /* from 1, and unique in the file */
+  uint16_t text_offset; /* the name, then the unit */
+  uint32_t flags;
+  uint32_t reserved;
+  uint64_t period;    /* one sample's usual weight, or 0 */
+  uint64_t unsampled; /* weight that is known to exist, and that no value covers */
+} BmonMetric;
+
+enum { BMON_LOSS_REST = 1 << 0 }; /* it also explains all that its process's other losses do not */
+
+/* Why some weight has no samples. It explains unsampled weight and adds none. Updated in place. */
+typedef struct {
+  BmonRecord record;
+  BmonRef process;      /* or none, for the file as a whole */
+  uint16_t metric;      /* its number, or 0 for CPU time */
+  uint16_t text_offset; /* the cause, from bmon_losses.h; then a detail such as a name, or "" */
+  uint32_t flags;
+  uint64_t weight;
+} BmonLoss;
+
+/* Names the system call that blocked counts refer to by number. */
+typedef struct {
+  BmonRecord record;
+  uint16_t number;      /* from 1, and unique in the file */
+  uint16_t text_offset; /* the name, then "" */
+} BmonSystemCall;
 
 /* code_hash starts at BMON_HASH_SEED and takes in the file bytes of each readable PT_LOAD segment
  * that is not writable, in order. It is 0 where they exceed BMON_HASH_LIMIT. Signal-safe. */

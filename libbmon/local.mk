@@ -8,7 +8,7 @@ noinst_LIBRARIES += libbmon/libparts.a
 libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c libbmon/preload.c \
   libbmon/linkage_dynamic.c libbmon/linkage_static.c
 
-BMON_COMMON = libbmon/bmon_format.h libbmon/linkage.h \
+BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/linkage.h \
   libbmon/altstack.c libbmon/altstack.h \
   libbmon/identity.c libbmon/identity.h \
   libbmon/placement.c libbmon/placement.h \

@@ -30,6 +30,7 @@ typedef struct {
   bool perf_was_refused;
   bool signal_was_lost;
   bool has_wall_time;
+  bool is_from_outside; /* sampled through the kernel's ring buffers, and not by libbmon */
 } Process;
 
 static inline uint64_t process_unsampled_ns(const Process *process) {

@@ -20,11 +20,6 @@ static void free_label_set(void *entry) {
   g_free(entry);
 }
 
-static void free_metric(void *entry) {
-  g_array_unref(((Metric *)entry)->values);
-  g_free(entry);
-}
-
 Profile *profile_new(void) {
   Profile profile = {
       .modules = g_ptr_array_new_with_free_func(g_free),
@@ -35,7 +30,7 @@ Profile *profile_new(void) {
       .traces = g_ptr_array_new_with_free_func(g_free),
       .processes = g_ptr_array_new_with_free_func(g_free),
       .threads = g_ptr_array_new_with_free_func(g_free),
-      .metrics = g_ptr_array_new_with_free_func(free_metric),
+      .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
       .arcs = g_array_new(FALSE, FALSE, sizeof(Arc)),
       .comments = g_ptr_array_new(),
       .inputs = g_ptr_array_new(),
@@ -165,14 +160,14 @@ Id profile_find_metric(const Profile *profile, const char *name) {
 }
 
 Id profile_add_metric(Profile *profile, const char *name, const char *unit) {
-  Metric metric = {.name = intern(name), .unit = intern(unit)};
+  name = intern(name);
+  unit = intern(unit);
   for (Id id = 0; id < profile->metrics->len; id++) {
     const Metric *known = profile_metric(profile, id);
-    if (known->name == metric.name && known->unit == metric.unit)
+    if (known->name == name && known->unit == unit)
       return id;
   }
-  metric.values = g_array_new(FALSE, TRUE, sizeof(Value));
-  g_ptr_array_add(profile->metrics, COPY(&metric));
+  g_ptr_array_add(profile->metrics, metric_new(name, unit));
   return profile->metrics->len - 1;
 }
 
@@ -203,11 +198,27 @@ Id profile_add_trace(Profile *profile, const Trace *trace) {
 }
 
 void profile_add_value(Profile *profile, Id trace, Id metric, Value value) {
-  GArray *values = profile_metric(profile, metric)->values;
-  if (trace >= values->len)
-    g_array_set_size(values, trace + 1);
-  g_array_index(values, Value, trace).weight += value.weight;
-  g_array_index(values, Value, trace).samples += value.samples;
+  metric_add_to_sum(profile_metric(profile, metric), trace, value);
+  profile_metric(profile, metric)->has_untimed |= value.weight != 0;
+}
+
+void profile_add_event(Profile *profile, Id metric, const Event *event) {
+  metric_add_to_sum(profile_metric(profile, metric), event->trace, event->value);
+  g_array_append_vals(profile_metric(profile, metric)->events, event, 1);
+}
+
+void profile_explain_cpu_loss(Profile *profile, const Loss *loss) {
+  for (Id id = 0; id < profile->metrics->len; id++)
+    if (metric_holds_cpu_time(profile_metric(profile, id)))
+      metric_explain_loss(profile_metric(profile, id), loss);
+}
+
+void profile_forget_times(Profile *profile) {
+  for (Id id = 0; id < profile->metrics->len; id++) {
+    Metric *metric = profile_metric(profile, id);
+    metric->has_untimed = true;
+    g_free(g_array_steal(metric->events, NULL));
+  }
 }
 
 void profile_add_comment(Profile *profile, const char *comment) {

@@ -8,15 +8,11 @@
 #define BPROF_MODEL_PROFILE_H
 
 #include "base/intern.h"
+#include "model/metric.h"
 #include "model/module.h"
 #include "model/process.h"
 
 #include <glib.h>
-
-#define METRIC_CPU "cpu"
-#define METRIC_WALL "wall" /* CPU time plus waiting time */
-#define UNIT_NANOSECONDS "nanoseconds"
-#define UNIT_COUNT "count"
 
 /* Readers refuse deeper stacks. */
 enum { MAX_STACK_DEPTH = 65536 };
@@ -78,28 +74,32 @@ typedef struct {
   Label *labels;
 } LabelSet;
 
-/* All that was seen with one stack in one thread. Its values are in each Metric. */
+/* What a thread was doing at its leaf. */
+typedef enum {
+  ACTIVITY_RUNNING,  /* also where the profile does not say */
+  ACTIVITY_KERNEL,   /* running in a system call or a page fault, which the leaf entered */
+  ACTIVITY_WAITING,  /* off the CPU, where the profile does not say why */
+  ACTIVITY_BLOCKED,  /* waiting for an event */
+  ACTIVITY_RUNNABLE, /* waiting for a CPU */
+} Activity;
+
+static inline bool activity_is_waiting(Activity activity) {
+  return activity >= ACTIVITY_WAITING;
+}
+
+/* All the samples of one thread with one stack and one activity. Its values are in each Metric. */
 typedef struct {
   const Id *locations; /* the leaf first */
   uint32_t depth;      /* in a profile at least 1: an empty stack becomes "[no stack]" */
   Id thread;           /* or NO_ID */
   Id labels;           /* or NO_ID */
-  bool is_truncated;   /* the outer frames are missing */
-  bool is_base;        /* from the base of a difference; its weights are negated */
+  Activity activity;
+  const char *system_call; /* the interned name of the one that it was blocked in, or NULL */
+  /* A clock interrupted user code, so the leaf is the instruction after the one that was slow. */
+  bool is_past_stall;
+  bool is_truncated; /* the outer frames are missing */
+  bool is_base;      /* from the base of a difference; its weights are negated */
 } Trace;
-
-typedef struct {
-  double weight;  /* in the metric's unit; whole numbers are exact up to 2^53 */
-  double samples; /* how many samples were taken; 0 where the profile does not say */
-} Value;
-
-typedef struct {
-  const char *name;
-  const char *unit;
-  uint64_t period;  /* one sample's usual weight; of several inputs, their gcd; 0 is unknown */
-  double unsampled; /* weight that is known to exist, and that no sample covers */
-  GArray *values;   /* Value by trace id; read it with metric_value */
-} Metric;
 
 /* Counted calls, as gmon.out has in place of stacks. The caller is good for its function only. */
 typedef struct {
@@ -143,7 +143,15 @@ Id profile_add_thread(Profile *profile, const Thread *thread);
 Id profile_add_metric(Profile *profile, const char *name, const char *unit);
 Id profile_add_trace(Profile *profile, const Trace *trace);
 void profile_add_value(Profile *profile, Id trace, Id metric, Value value);
+/* The same, for a value whose moment is known. */
+void profile_add_event(Profile *profile, Id metric, const Event *event);
 void profile_add_comment(Profile *profile, const char *comment);
+
+/* Gives the cause of some unsampled CPU time, to both metrics that hold CPU time. */
+void profile_explain_cpu_loss(Profile *profile, const Loss *loss);
+
+/* Drops all events, and leaves the sums. */
+void profile_forget_times(Profile *profile);
 
 /* Replaces a location's frames with a copy of these. */
 void profile_set_frames(Profile *profile, Id location, const Frame *frames, uint32_t count);
@@ -174,14 +182,6 @@ static inline const char *profile_name(const Profile *profile) {
 
 static inline Metric *profile_shown_metric(const Profile *profile) {
   return profile_metric(profile, profile->metric);
-}
-
-static inline Value metric_value(const Metric *metric, Id trace) {
-  return trace < metric->values->len ? g_array_index(metric->values, Value, trace) : (Value){0};
-}
-
-static inline bool metric_is_time(const Metric *metric) {
-  return g_str_equal(metric->unit, UNIT_NANOSECONDS);
 }
 
 /* Fills `frames`, an array of Frame, with a trace's whole stack, the innermost first. */

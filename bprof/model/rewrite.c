@@ -69,28 +69,57 @@ void profile_rewrite_files(Profile *profile, void (*edit)(File *, void *), void 
   profile_rewrite_functions(profile, renumber_function_file, new_ids);
 }
 
+static double ratio(double after, double before) {
+  return before ? after / before : 0;
+}
+
+/* Events follow their trace, and are scaled as its value was, so that they still add up to it. */
+static void renumber_events(Metric *metric, const Metric *old, const Id *new_ids,
+                            const Value *edited) {
+  guint kept = 0;
+  for (guint i = 0; i < metric->events->len; i++) {
+    Event event = g_array_index(metric->events, Event, i);
+    Value before = metric_value(old, event.trace), after = edited[event.trace];
+    event.trace = new_ids[event.trace];
+    event.value.weight *= ratio(after.weight, before.weight);
+    event.value.samples *= ratio(after.samples, before.samples);
+    if (event.trace != NO_ID && (event.value.weight || event.value.samples))
+      g_array_index(metric->events, Event, kept++) = event;
+  }
+  g_array_set_size(metric->events, kept);
+}
+
 void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data) {
   guint metric_count = profile->metrics->len;
-  g_autofree Metric *old_metrics = g_new(Metric, metric_count);
-  for (Id metric = 0; metric < metric_count; metric++) {
-    old_metrics[metric] = *profile_metric(profile, metric);
-    profile_metric(profile, metric)->values = g_array_new(FALSE, TRUE, sizeof(Value));
-  }
   gsize count;
   g_autofree void **old = take_entries(profile->traces, profile->index->traces, &count);
+  g_autofree Metric *old_metrics = g_new(Metric, metric_count);
+  g_autofree Value **edited = g_new0(Value *, metric_count); /* by old id, where events need it */
+  for (Id id = 0; id < metric_count; id++) {
+    Metric *metric = profile_metric(profile, id);
+    old_metrics[id] = *metric;
+    metric->values = g_array_new(FALSE, TRUE, sizeof(Value));
+    edited[id] = metric->events->len > 0 ? g_new0(Value, count) : NULL;
+  }
+  g_autofree Id *new_ids = g_new(Id, count);
   g_autofree Value *values = g_new(Value, metric_count);
   for (gsize id = 0; id < count; id++) {
     g_autofree Trace *trace = old[id];
     for (Id metric = 0; metric < metric_count; metric++)
       values[metric] = metric_value(&old_metrics[metric], id);
-    if (!edit(trace, values, data))
-      continue;
-    Id new_id = profile_add_trace(profile, trace);
-    for (Id metric = 0; metric < metric_count; metric++)
-      profile_add_value(profile, new_id, metric, values[metric]);
+    new_ids[id] = edit(trace, values, data) ? profile_add_trace(profile, trace) : NO_ID;
+    for (Id metric = 0; new_ids[id] != NO_ID && metric < metric_count; metric++) {
+      metric_add_to_sum(profile_metric(profile, metric), new_ids[id], values[metric]);
+      if (edited[metric])
+        edited[metric][id] = values[metric];
+    }
   }
-  for (Id metric = 0; metric < metric_count; metric++)
-    g_array_unref(old_metrics[metric].values);
+  for (Id id = 0; id < metric_count; id++) {
+    if (edited[id])
+      renumber_events(profile_metric(profile, id), &old_metrics[id], new_ids, edited[id]);
+    g_free(edited[id]);
+    g_array_unref(old_metrics[id].values);
+  }
 }
 
 static Id unnamed_function(Profile *profile, Id module) {

@@ -52,7 +52,7 @@ static gboolean label_set_equal(const void *left, const void *right) {
 
 static guint trace_hash(const void *key) {
   const Trace *trace = key;
-  uint64_t hash = hash_mix(trace->thread, (uint64_t)trace->labels << 32);
+  uint64_t hash = hash_mix(trace->thread, (uint64_t)trace->labels << 32 | trace->activity);
   for (uint32_t i = 0; i < trace->depth; i++)
     hash = hash_mix(hash, trace->locations[i]);
   return hash;
@@ -61,8 +61,9 @@ static guint trace_hash(const void *key) {
 static gboolean trace_equal(const void *left, const void *right) {
   const Trace *a = left, *b = right;
   return a->depth == b->depth && a->thread == b->thread && a->labels == b->labels &&
-         a->is_truncated == b->is_truncated && a->is_base == b->is_base &&
-         memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
+         a->activity == b->activity && a->system_call == b->system_call &&
+         a->is_past_stall == b->is_past_stall && a->is_truncated == b->is_truncated &&
+         a->is_base == b->is_base && memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
 }
 
 static guint thread_hash(const void *key) {

@@ -1,0 +1,51 @@
+#include "model/metric.h"
+
+#include "base/intern.h"
+
+/* Past this many entries, losses are kept by cause alone: a build may run thousands of programs. */
+enum { MAX_DETAILED_LOSSES = 64 };
+
+Metric *metric_new(const char *name, const char *unit) {
+  Metric metric = {.name = name,
+                   .unit = unit,
+                   .values = g_array_new(FALSE, TRUE, sizeof(Value)),
+                   .events = g_array_new(FALSE, FALSE, sizeof(Event)),
+                   .losses = g_array_new(FALSE, FALSE, sizeof(Loss))};
+  return g_memdup2(&metric, sizeof metric);
+}
+
+void metric_free(Metric *metric) {
+  g_array_unref(metric->values);
+  g_array_unref(metric->events);
+  g_array_unref(metric->losses);
+  g_free(metric);
+}
+
+void metric_add_to_sum(Metric *metric, Id trace, Value value) {
+  if (trace >= metric->values->len)
+    g_array_set_size(metric->values, trace + 1);
+  g_array_index(metric->values, Value, trace).weight += value.weight;
+  g_array_index(metric->values, Value, trace).samples += value.samples;
+}
+
+static bool add_to_equal_loss(GArray *losses, const Loss *loss) {
+  for (guint i = 0; i < losses->len; i++) {
+    Loss *known = &g_array_index(losses, Loss, i);
+    if (known->cause == loss->cause && known->detail == loss->detail) {
+      known->weight += loss->weight;
+      return true;
+    }
+  }
+  return false;
+}
+
+void metric_explain_loss(Metric *metric, const Loss *loss) {
+  Loss copy = {intern(loss->cause), intern(loss->detail), loss->weight};
+  if (copy.weight <= 0 || add_to_equal_loss(metric->losses, &copy))
+    return;
+  if (metric->losses->len >= MAX_DETAILED_LOSSES)
+    copy.detail = NULL;
+  /* No recorder has this many causes. What is left out counts as unknown. */
+  if (!add_to_equal_loss(metric->losses, &copy) && metric->losses->len < 2 * MAX_DETAILED_LOSSES)
+    g_array_append_val(metric->losses, copy);
+}

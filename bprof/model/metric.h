@@ -1,0 +1,73 @@
+/* One thing that a profile measures: its sum for each trace, when it arose, and what was missed. */
+#ifndef BPROF_MODEL_METRIC_H
+#define BPROF_MODEL_METRIC_H
+
+#include "model/process.h"
+
+#include <glib.h>
+
+#define METRIC_CPU "cpu"
+#define METRIC_WALL "wall" /* CPU time plus waiting time */
+#define UNIT_NANOSECONDS "nanoseconds"
+#define UNIT_COUNT "count"
+
+typedef struct {
+  double weight;  /* in the metric's unit; whole numbers are exact up to 2^53 */
+  double samples; /* how many samples were taken; 0 where the profile does not say */
+} Value;
+
+/* The part of a trace's value that arose in one stretch of time: one sample, a wait, or several
+ * samples where a recorder has coarsened its times. */
+typedef struct {
+  Id trace;
+  int64_t from_ns, to_ns; /* on the axis of the profile's start_ns; they may be equal */
+  Value value;
+} Event;
+
+/* Why some of a metric's weight has no samples. */
+typedef struct {
+  const char *cause;  /* from bmon_losses.h */
+  const char *detail; /* such as a program's name; or NULL */
+  double weight;
+} Loss;
+
+typedef struct {
+  const char *name;
+  const char *unit;
+  uint64_t period;  /* one sample's usual weight; of several inputs, their gcd; 0 is unknown */
+  double unsampled; /* weight that is known to exist, and that no sample covers */
+  GArray *values;   /* Value by trace id; read it with metric_value */
+  GArray *events;   /* Event, in no order. If metric_has_times, a trace's add up to its value. */
+  bool has_untimed; /* some value came without an event */
+  GArray *losses;   /* Loss, each cause and detail once; they need not explain all of `unsampled` */
+} Metric;
+
+/* Empty, for profile_add_metric. The strings must be interned. */
+Metric *metric_new(const char *name, const char *unit);
+void metric_free(Metric *metric);
+
+/* Adds to a trace's sum alone. Others than model/ use profile_add_value or profile_add_event. */
+void metric_add_to_sum(Metric *metric, Id trace, Value value);
+
+/* Gives the cause of weight that is in `unsampled`, or will be. It adds nothing to that. */
+void metric_explain_loss(Metric *metric, const Loss *loss);
+
+static inline Value metric_value(const Metric *metric, Id trace) {
+  return trace < metric->values->len ? g_array_index(metric->values, Value, trace) : (Value){0};
+}
+
+static inline bool metric_is_time(const Metric *metric) {
+  return g_str_equal(metric->unit, UNIT_NANOSECONDS);
+}
+
+/* Whether it is the CPU or wall time of a recording. */
+static inline bool metric_holds_cpu_time(const Metric *metric) {
+  return metric_is_time(metric) &&
+         (g_str_equal(metric->name, METRIC_CPU) || g_str_equal(metric->name, METRIC_WALL));
+}
+
+static inline bool metric_has_times(const Metric *metric) {
+  return metric->events->len > 0 && !metric->has_untimed;
+}
+
+#endif

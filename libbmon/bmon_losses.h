@@ -1,0 +1,10 @@
+/* The causes for which a recorder may have no samples. They are stable names, which stand in
+ * bmon.out and in --info --json. bprof/analyze/losses.c words each one and gives its remedy. */
+#ifndef BMON_LOSSES_H
+#define BMON_LOSSES_H
+
+#define LOSS_UNKNOWN "unknown"
+#define LOSS_SIGNAL_TAKEN "signal-taken"
+#define LOSS_THINNED "thinned"
+
+#endif
