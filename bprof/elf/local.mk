@@ -2,4 +2,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/elf/cursor.h \
   bprof/elf/debug_files.c bprof/elf/debug_files.h \
   bprof/elf/elf_file.c bprof/elf/elf_file.h \
+  bprof/elf/function_bounds.c bprof/elf/function_bounds.h \
   bprof/elf/range_map.c bprof/elf/range_map.h
