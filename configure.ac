@@ -42,6 +42,10 @@ AS_IF([test "$enable_runtime_only" != yes], [
   AC_CHECK_PROGS([PROTOC_C], [protoc-c])
   AS_IF([test -z "$PROTOC_C"], [BPROF_MISSING([protoc-c], [protobuf-c-compiler])])
   AC_CHECK_LIB([iberty], [cplus_demangle], [:], [BPROF_MISSING([libiberty], [libiberty-dev])])
+  AC_CHECK_LIB([Zydis], [ZydisDecoderDecodeFull], [:], [BPROF_MISSING([Zydis 4], [libzydis-dev])])
+  PKG_CHECK_MODULES([CAPSTONE], [capstone >= 4 capstone < 6],
+    [AC_DEFINE([HAVE_CAPSTONE], [1], [Define to decode aarch64 code with Capstone.])],
+    [AC_MSG_NOTICE([aarch64 code will not be decoded without Capstone (Debian package libcapstone-dev)])])
   PKG_CHECK_MODULES([CHECK], [check], [have_check=yes],
     [AC_MSG_WARN([make check needs Check (Debian package check)])])
   AC_CACHE_CHECK([for a Python with pytest], [ac_cv_path_PYTHON],

@@ -1,9 +1,10 @@
 # The command. All but cli/ goes into an archive that the unit tests link too.
 COMMAND_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/bprof -Ibprof -I$(srcdir)/libbmon \
   -DPKGLIBDIR='"$(pkglibdir)"' -DBINDIR='"$(bindir)"' \
-  $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS) $(PROTOBUF_CFLAGS) $(JANSSON_CFLAGS) $(HTTPD_CFLAGS)
+  $(GLIB_CFLAGS) $(LIBDW_CFLAGS) $(ZLIB_CFLAGS) $(PROTOBUF_CFLAGS) $(JANSSON_CFLAGS) $(HTTPD_CFLAGS) \
+  $(CAPSTONE_CFLAGS)
 COMMAND_CFLAGS = $(AM_CFLAGS) $(SANITIZE_CFLAGS)
-COMMAND_LIBS = bprof/libbprof.a -liberty \
+COMMAND_LIBS = bprof/libbprof.a -liberty -lZydis $(CAPSTONE_LIBS) \
   $(GLIB_LIBS) $(LIBDW_LIBS) $(ZLIB_LIBS) $(PROTOBUF_LIBS) $(JANSSON_LIBS) $(HTTPD_LIBS) -lm
 
 noinst_LIBRARIES += bprof/libbprof.a
@@ -16,6 +17,7 @@ include bprof/base/local.mk
 include bprof/model/local.mk
 include bprof/format/local.mk
 include bprof/elf/local.mk
+include bprof/code/local.mk
 include bprof/unwind/local.mk
 include bprof/read/local.mk
 include bprof/symbol/local.mk

@@ -131,6 +131,53 @@ bool elf_file_code_address(const ElfFile *file, uint64_t offset, uint64_t *addre
   return false;
 }
 
+static DwarfCursor file_part(const ElfFile *file, uint64_t offset, uint64_t size,
+                             uint64_t skipped) {
+  DwarfCursor whole = {.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
+  whole.next = (const uint8_t *)elf_rawfile(file->elf, &whole.left);
+  dwarf_cursor_bytes(&whole, offset);
+  DwarfCursor part = dwarf_cursor_part(&whole, size);
+  dwarf_cursor_bytes(&part, skipped);
+  return part;
+}
+
+DwarfCursor elf_file_bytes(const ElfFile *file, uint64_t address) {
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+    if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+        header.sh_type != SHT_NOBITS && address - header.sh_addr < header.sh_size)
+      return file_part(file, header.sh_offset, header.sh_size, address - header.sh_addr);
+  /* A debug file's segments may describe bytes that it lacks, so they are only a last resort. */
+  GElf_Phdr segment;
+  for (int i = 0; !elf_nextscn(file->elf, NULL) && next_segment(file, &i, 0, 0, &segment);)
+    if (address - segment.p_vaddr < segment.p_filesz)
+      return file_part(file, segment.p_offset, segment.p_filesz, address - segment.p_vaddr);
+  return (DwarfCursor){0};
+}
+
+CodeBounds elf_file_code_bounds(const ElfFile *file) {
+  CodeBounds bounds = {.start = UINT64_MAX};
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+    if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR)) {
+      bounds.start = MIN(bounds.start, header.sh_addr);
+      bounds.section_end = MAX(bounds.section_end, header.sh_addr + header.sh_size);
+    }
+  }
+  GElf_Phdr segment;
+  for (int i = 0; next_segment(file, &i, PF_X, PF_X, &segment);)
+    bounds.segment_end = MAX(bounds.segment_end, segment.p_vaddr + segment.p_memsz);
+  return bounds;
+}
+
+void elf_file_add_function_starts(const ElfFile *file, GHashTable *starts) {
+  Elf_Data *table = elf_getdata(elf_section_named(file->elf, ".symtab"), NULL);
+  GElf_Sym symbol;
+  for (int i = 0; gelf_getsym(table, i, &symbol); i++)
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+      g_hash_table_add(starts, GSIZE_TO_POINTER(symbol.st_value));
+}
+
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header) {
   size_t names;
   const char *name =

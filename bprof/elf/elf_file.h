@@ -34,6 +34,19 @@ static inline bool elf_file_holds_code(const ElfFile *file, uint64_t address) {
   return range_map_find(file->code, address, NULL);
 }
 
+/* The code or data that is loaded at an address, up to the end of its section. Empty if the file
+ * does not hold it, as a separate debug file does not. */
+DwarfCursor elf_file_bytes(const ElfFile *file, uint64_t address);
+
+/* Where the executable sections start and end, and where the executable segments end. */
+typedef struct {
+  uint64_t start, section_end, segment_end; /* the ends are 0 if there are none */
+} CodeBounds;
+CodeBounds elf_file_code_bounds(const ElfFile *file);
+
+/* Adds the address of each function in the full symbol table to a set of pointer-sized keys. */
+void elf_file_add_function_starts(const ElfFile *file, GHashTable *starts);
+
 /* A section that has contents, or NULL. ".debug_x" finds ".zdebug_x" too. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 

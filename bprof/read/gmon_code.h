@@ -1,5 +1,4 @@
-/* The two things about a program's code that gmon.out cannot be understood without. Both are
- * unknown unless the program is a 64-bit one in our own byte order. */
+/* The two things about a program's code that gmon.out cannot be understood without. */
 #ifndef BPROF_READ_GMON_CODE_H
 #define BPROF_READ_GMON_CODE_H
 

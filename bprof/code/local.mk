@@ -1,0 +1,4 @@
+bprof_libbprof_a_SOURCES += \
+  bprof/code/aarch64.c bprof/code/aarch64.h \
+  bprof/code/decoder.c bprof/code/decoder.h \
+  bprof/code/x86.c bprof/code/x86.h
