@@ -1,13 +1,13 @@
 #include "record/command.h"
 
 #include "base/errors.h"
-#include "record/clock.h"
 #include "record/proc.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,7 +35,7 @@ static void restore_signals(const Command *command) {
   sigprocmask(SIG_SETMASK, &command->given_mask, NULL);
 }
 
-void command_release_signals(Command *command) {
+void command_restore_signals(Command *command) {
   witness_stop(&command->witness);
   prctl(PR_SET_CHILD_SUBREAPER, 0);
   g_clear_pointer(&command->strangers, g_hash_table_unref);
@@ -47,28 +47,6 @@ void command_release_signals(Command *command) {
 
 static int status_of_failure(int cause) {
   return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-}
-
-/* Returns 0, or the errno of the failure. */
-static int spawn(Command *command, char **words, char **environment) {
-  /* With no descriptors to spare the command still runs, and only its status tells of a failure. */
-  int report[2];
-  if (pipe2(report, O_CLOEXEC) != 0)
-    report[0] = report[1] = -1;
-  command->pid = fork();
-  if (command->pid == 0) {
-    restore_signals(command);
-    execvpe(words[0], words, environment);
-    int failure = errno;
-    G_GNUC_UNUSED ssize_t written = write(report[1], &failure, sizeof failure);
-    _exit(status_of_failure(failure));
-  }
-  int cause = command->pid < 0 ? errno : 0;
-  close(report[1]);
-  if (command->pid > 0 && read(report[0], &cause, sizeof cause) > 0)
-    waitpid(command->pid, NULL, 0);
-  close(report[0]);
-  return cause;
 }
 
 static bool fail_to_run(const char *name, int cause, GError **error) {
@@ -83,16 +61,60 @@ static bool fail_to_run(const char *name, int cause, GError **error) {
   return fail(error, "%s: command not found; check the name%s", name, is_path ? "" : " and PATH");
 }
 
-bool command_start(Command *command, char **words, char **environment, GError **error) {
+/* The child's part. It ends without running the command if we close the line first, or die. */
+static G_NORETURN void run_when_released(const Command *command, int line, char **words,
+                                         char **environment) {
+  char permission;
+  if (line >= 0 && read(line, &permission, 1) != 1)
+    _exit(STATUS_CANNOT_RUN);
+  restore_signals(command);
+  execvpe(words[0], words, environment);
+  int failure = errno;
+  G_GNUC_UNUSED ssize_t written = write(line, &failure, sizeof failure);
+  _exit(status_of_failure(failure));
+}
+
+bool command_fork(Command *command, char **words, char **environment, GError **error) {
   /* Orphans become ours: we learn when the run is over, and may still look at their stacks. */
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  command->strangers = proc_own_children();
-  int cause = spawn(command, words, environment);
-  if (cause != 0) {
-    command->status = status_of_failure(cause);
-    return fail_to_run(words[0], cause, error);
+  if (!command->strangers)
+    command->strangers = proc_own_children();
+  /* With no descriptors to spare the command still runs, and only its status tells of a failure. */
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    ends[0] = ends[1] = -1;
+  pid_t pid = fork();
+  if (pid == 0) {
+    close(ends[0]);
+    run_when_released(command, ends[1], words, environment);
   }
-  command->has_processes = true;
+  int cause = errno;
+  close(ends[1]);
+  if (pid < 0) {
+    close(ends[0]);
+    command->status = STATUS_CANNOT_RUN;
+    return fail(error, "cannot start %s: %s; check ulimit -u and the free memory", words[0],
+                g_strerror(cause));
+  }
+  command->line = ends[0];
+  command->target = (Target){.pid = pid, .name = words[0], .has_processes = true};
+  return true;
+}
+
+void command_cancel(Command *command) {
+  close(command->line);
+  waitpid(command->target.pid, NULL, 0);
+}
+
+bool command_release(Command *command, GError **error) {
+  int cause;
+  send(command->line, "", 1, MSG_NOSIGNAL);
+  if (read(command->line, &cause, sizeof cause) == sizeof cause) {
+    command_cancel(command);
+    command->status = status_of_failure(cause);
+    return fail_to_run(command->target.name, cause, error);
+  }
+  close(command->line);
   witness_start(&command->witness);
   return true;
 }
@@ -112,8 +134,8 @@ static void reap(Command *command) {
   struct rusage usage;
   pid_t pid;
   while ((pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage)) > 0) {
-    if (pid == command->pid)
-      command->is_stopped = WIFSTOPPED(status) && !command->has_ended;
+    if (pid == command->target.pid)
+      command->is_stopped = WIFSTOPPED(status) && !command->target.has_ended;
     if (WIFSTOPPED(status) || WIFCONTINUED(status))
       continue;
     if (pid == command->witness.pid) {
@@ -122,15 +144,16 @@ static void reap(Command *command) {
     }
     if (command->strangers && g_hash_table_remove(command->strangers, GINT_TO_POINTER(pid)))
       continue;
-    command->cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
-    if (pid == command->pid && !command->has_ended) {
-      command->has_ended = true;
+    command->target.cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
+    if (pid == command->target.pid && !command->target.has_ended) {
+      command->target.has_ended = true;
       command->status =
           WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
       witness_stop(&command->witness);
     }
   }
-  command->has_processes = pid == 0 && !(command->has_ended && has_only_strangers(command));
+  command->target.has_processes =
+      pid == 0 && !(command->target.has_ended && has_only_strangers(command));
 }
 
 static bool has_reached_command(Command *command, const siginfo_t *info) {
@@ -138,7 +161,7 @@ static bool has_reached_command(Command *command, const siginfo_t *info) {
   bool is_from_keyboard =
       info->si_code == SI_KERNEL && (number == SIGINT || number == SIGQUIT || number == SIGTSTP);
   bool went_to_group = witness_received(&command->witness, number) || is_from_keyboard;
-  return went_to_group && getpgid(command->pid) == getpgrp();
+  return went_to_group && getpgid(command->target.pid) == getpgrp();
 }
 
 /* Whether a stop has been called off already. Another stop signal would discard this news. */
@@ -151,11 +174,11 @@ static void relay(Command *command, const siginfo_t *info) {
   int number = info->si_signo;
   if (number == SIGTSTP)
     command->was_asked_to_stop = true;
-  else if (command->has_ended || number == SIGINT || number == SIGTERM || number == SIGQUIT)
-    command->was_interrupted = true;
-  if (!command->has_ended && !has_reached_command(command, info) && info->si_pid != command->pid &&
-      !(number == SIGTSTP && was_continued()))
-    kill(command->pid, number);
+  else if (command->target.has_ended || number == SIGINT || number == SIGTERM || number == SIGQUIT)
+    command->target.was_interrupted = true;
+  if (!command->target.has_ended && !has_reached_command(command, info) &&
+      info->si_pid != command->target.pid && !(number == SIGTSTP && was_continued()))
+    kill(command->target.pid, number);
 }
 
 /* Where no shell could continue us, the kernel discards this signal. */
@@ -179,7 +202,7 @@ static void follow_stop(Command *command) {
   int terminal = open_terminal();
   pid_t foreground = tcgetpgrp(terminal);
   close(terminal);
-  bool is_in_front = foreground > 0 && foreground == getpgid(command->pid);
+  bool is_in_front = foreground > 0 && foreground == getpgid(command->target.pid);
   command->had_terminal = is_in_front && foreground != getpgrp();
   if ((command->was_asked_to_stop || (is_in_front && getpgrp() == getpid())) && !was_continued())
     stop_self();
@@ -192,27 +215,42 @@ static void relay_continuation(Command *command) {
   reap(command);
   if (!command->is_stopped)
     return;
-  pid_t group = getpgid(command->pid);
+  pid_t group = getpgid(command->target.pid);
   int terminal = open_terminal();
   if (command->had_terminal && tcgetpgrp(terminal) == getpgrp())
     tcsetpgrp(terminal, group);
   close(terminal);
-  kill(group == command->pid ? -group : command->pid, SIGCONT);
+  kill(group == command->target.pid ? -group : command->target.pid, SIGCONT);
   command->is_stopped = false;
 }
 
-void command_wait(Command *command, int64_t timeout_ns) {
-  struct timespec timeout = {timeout_ns / SECOND_NS, timeout_ns % SECOND_NS};
-  siginfo_t info;
-  int number = sigtimedwait(&command->watched, &info, &timeout);
+void command_take_signal(Command *command, const siginfo_t *info) {
+  int number = info->si_signo;
   bool was_stopped = command->is_stopped;
   if (number == SIGCHLD)
     reap(command);
   else if (number == SIGCONT)
     relay_continuation(command);
-  else if (number > 0 && number != SIGPIPE && number != SIGXFSZ)
-    relay(command, &info);
-  if (number == SIGTSTP ? command->is_stopped || command->has_ended
+  else if (number != SIGPIPE && number != SIGXFSZ)
+    relay(command, info);
+  if (number == SIGTSTP ? command->is_stopped || command->target.has_ended
                         : command->is_stopped && !was_stopped)
     follow_stop(command);
+}
+
+double command_cpu_ns(const Command *command) {
+  g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_add_children(getpid(), getpid(), pids);
+  double cpu_ns = command->target.cpu_ns;
+  for (guint i = 0; i < pids->len; i++) {
+    pid_t pid = g_array_index(pids, pid_t, i);
+    if (command->strangers && g_hash_table_contains(command->strangers, GINT_TO_POINTER(pid)))
+      continue;
+    cpu_ns += proc_cpu_ns(pid);
+    proc_threads(pid, tids);
+    for (guint t = 0; t < tids->len; t++)
+      proc_add_children(pid, g_array_index(tids, pid_t, t), pids);
+  }
+  return cpu_ns;
 }

@@ -2,6 +2,7 @@
 #ifndef BPROF_RECORD_COMMAND_H
 #define BPROF_RECORD_COMMAND_H
 
+#include "record/target.h"
 #include "record/witness.h"
 
 #include <glib.h>
@@ -10,29 +11,31 @@
 #include <stdint.h>
 
 typedef struct {
-  pid_t pid;
-  int status;           /* as a shell gives it, once has_ended is set */
-  bool has_ended;       /* the command itself; descendants may outlive it */
-  bool has_processes;   /* it or a descendant still runs */
-  bool was_interrupted; /* a signal has asked us to finish */
+  Target target;
+  int status; /* as a shell gives it, once it has ended or failed to start */
+  int line;   /* to the child while it is held */
   bool is_stopped;
   bool was_asked_to_stop; /* by a SIGTSTP that the command has not obeyed yet */
   bool had_terminal;      /* when it stopped, in a process group of its own */
-  double cpu_ns;          /* of all the processes that have ended */
   GHashTable *strangers;  /* children that we had before, as for `2> >(tee log)`; may be NULL */
   Witness witness;
   sigset_t watched, given_mask;
   struct sigaction given_child_action;
 } Command;
 
-/* From here to command_release_signals, no catchable signal that asks for an end ends bprof. */
+/* From here to command_restore_signals, no catchable signal that asks for an end ends bprof. */
 void command_hold_signals(Command *command);
-void command_release_signals(Command *command);
+void command_restore_signals(Command *command);
 
-/* On failure `status` is set. */
-bool command_start(Command *command, char **words, char **environment, GError **error);
+/* Makes the command's process, which is then held until it is released or cancelled. */
+bool command_fork(Command *command, char **words, char **environment, GError **error);
+bool command_release(Command *command, GError **error);
+void command_cancel(Command *command);
 
-/* Deals with the next signal or ended process, or returns after the timeout. */
-void command_wait(Command *command, int64_t timeout_ns);
+/* Deals with one of the `watched` signals. */
+void command_take_signal(Command *command, const siginfo_t *info);
+
+/* The CPU time so far of all its processes, those that still run too. */
+double command_cpu_ns(const Command *command);
 
 #endif

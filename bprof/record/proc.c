@@ -48,6 +48,32 @@ GHashTable *proc_own_children(void) {
   return children;
 }
 
+void proc_add_children(pid_t pid, pid_t tid, GArray *children) {
+  char path[PATH_SIZE];
+  snprintf(path, sizeof path, "/proc/%d/task/%d/children", pid, tid);
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, NULL))
+    return;
+  char *rest = text;
+  for (pid_t child; (child = strtol(rest, &rest, 10)) > 0;)
+    g_array_append_val(children, child);
+}
+
+double proc_cpu_ns(pid_t pid) {
+  enum { STATE_FIELD = 3, FIRST_TIME_FIELD = 14, TIME_FIELDS = 4 };
+  char path[PATH_SIZE];
+  snprintf(path, sizeof path, "/proc/%d/stat", pid);
+  g_autofree char *text = NULL;
+  /* The second field is the name in brackets, and may hold anything. */
+  char *rest = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+  for (int number = STATE_FIELD; rest && number <= FIRST_TIME_FIELD; number++)
+    rest = strchr(rest + 1, ' ');
+  double ticks = 0;
+  for (int i = 0; rest && i < TIME_FIELDS; i++)
+    ticks += strtoll(rest, &rest, 10);
+  return ticks * 1e9 / sysconf(_SC_CLK_TCK);
+}
+
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule) {
   char text[LINE_SIZE], *rest = text;
   if (!read_text(pid, tid, "schedstat", text, sizeof text))

@@ -35,6 +35,12 @@ void proc_threads(pid_t pid, GArray *tids);
 /* Our children's ids as a set, or NULL where the kernel does not list them. */
 GHashTable *proc_own_children(void);
 
+/* Appends the ids of a thread's children, as pid_t. */
+void proc_add_children(pid_t pid, pid_t tid, GArray *children);
+
+/* The CPU time of a process and of the children that it has waited for, to a clock tick. */
+double proc_cpu_ns(pid_t pid);
+
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule);
 bool proc_switches(pid_t pid, pid_t tid, Switches *switches);
 void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]);

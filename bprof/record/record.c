@@ -3,157 +3,146 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "record/clock.h"
-#include "record/collection.h"
 #include "record/command.h"
-#include "record/preload.h"
-#include "record/wall.h"
-
-#include <unistd.h>
+#include "record/inside/inside.h"
+#include "record/loop.h"
+#include "record/publish.h"
+#include "record/wall/wall.h"
 
 /* Processes that outlive the command are waited for, until they have been idle this long. */
 enum { IDLE_SECONDS = 3 };
 #define IDLE_SHARE 0.01
 
-/* Less time than this in unsampled processes is their loading and exiting, and no news. */
-#define NOTABLE_UNSAMPLED_NS (100 * MILLISECOND_NS)
-#define NOTABLE_UNSAMPLED_SHARE 0.1
-
 typedef struct {
   const RecordOptions *options;
-  Command command;
-  Preload *preload;
-  Collection *collection;
-  Wall *wall; /* NULL without --wall */
-} Recording;
+  Destination destination;
+  GPtrArray *recorders; /* the sampler, then any recorder of waiting time; or none at all */
+} Session;
 
-static void watch_once(Recording *recording, int64_t timeout_ns) {
-  if (recording->wall)
-    timeout_ns = MIN(timeout_ns, wall_sample(recording->wall));
-  command_wait(&recording->command, timeout_ns);
+static void free_recorder(void *recorder) {
+  ((Recorder *)recorder)->class->free(recorder);
 }
 
-static void watch_for_a_second(Recording *recording) {
-  int64_t deadline = now_ns() + SECOND_NS;
-  for (int64_t left = SECOND_NS; left > 0 && recording->command.has_processes;
-       left = deadline - now_ns())
-    watch_once(recording, left);
+static Recorder *new_sampler(Session *session, GError **error) {
+  return inside_recorder_new(session->options, &session->destination, error);
 }
 
-/* A forked worker must be waited for, and a daemon that the command happened to start must not. */
-static void await_descendants(Recording *recording) {
-  Command *command = &recording->command;
-  const char *name = recording->options->command[0];
-  watch_for_a_second(recording);
-  if (command->has_processes && !command->was_interrupted)
-    note_info("%s has ended; waiting for the processes that it started (Ctrl-C reports now)", name);
-  double cpu_ns = 0;
-  for (int idle = 0; idle < IDLE_SECONDS && command->has_processes && !command->was_interrupted;) {
-    double before_ns = cpu_ns;
-    cpu_ns = collection_cpu_ns(recording->collection);
-    idle = cpu_ns - before_ns > IDLE_SHARE * SECOND_NS ? 1 : idle + 1;
-    if (idle < IDLE_SECONDS)
-      watch_for_a_second(recording);
-  }
-  if (!command->has_processes)
-    return;
-  note_warning("processes that %s started still run, and the profile ends here; "
-               "to record them to their end, keep them in the foreground",
-               name);
-  preload_keep(recording->preload);
-}
-
-static void await_command(Recording *recording) {
-  while (!recording->command.has_ended)
-    watch_once(recording, 60 * SECOND_NS);
-}
-
-static bool has_process(const Profile *profile, pid_t pid) {
-  for (Id id = 0; id < profile->processes->len; id++)
-    if (profile_process(profile, id)->pid == (uint32_t)pid)
-      return true;
-  return false;
-}
-
-/* The kernel has counted the CPU time of every descendant, also of those that we could not enter.
- */
-static double add_unrecorded_time(Profile *profile, double true_ns) {
-  double missing_ns = true_ns;
-  for (Id id = 0; id < profile->processes->len; id++) {
-    const Process *process = profile_process(profile, id);
-    missing_ns -= (double)MAX(process->cpu_ns, process->sampled_ns) + process->paused_ns;
-  }
-  for (Id id = 0; id < profile->metrics->len; id++)
-    profile_metric(profile, id)->unsampled += MAX(missing_ns, 0);
-  return missing_ns;
-}
-
-/* False if nothing was recorded; with no error where libbmon has said why. */
-static bool account_for_processes(const Recording *recording, Profile *profile, GError **error) {
-  const Command *command = &recording->command;
-  double missing_ns = add_unrecorded_time(profile, command->cpu_ns);
-  if (profile->processes->len == 0 && collection_has_warning(recording->collection))
+static bool add_recorders(Session *session, GError **error) {
+  Recorder *sampler =
+      destination_find(&session->destination, error) ? new_sampler(session, error) : NULL;
+  if (!sampler)
     return false;
-  if (!has_process(profile, command->pid)) {
-    g_autofree char *explanation = preload_explain_failure(recording->options->command[0]);
-    if (profile->processes->len == 0)
-      return fail(error, "%s", explanation);
-    note_warning("%s", explanation);
-  } else if (missing_ns > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * command->cpu_ns)) {
-    note_warning("%.2f s of CPU time was not sampled: it went to loading and ending processes, or "
-                 "to programs that are static, set-user-id or run without LD_PRELOAD; "
-                 "link those with -lbmon",
-                 missing_ns / 1e9);
+  g_ptr_array_add(session->recorders, sampler);
+  Recorder *wall = session->options->wall ? wall_recorder_new(inside_directory(sampler)) : NULL;
+  if (wall)
+    g_ptr_array_add(session->recorders, wall);
+  return true;
+}
+
+static bool start_recorders(const Session *session, const Target *target, GError **error) {
+  for (guint i = 0; i < session->recorders->len; i++) {
+    Recorder *recorder = session->recorders->pdata[i];
+    if (recorder->class->start && !recorder->class->start(recorder, target, error))
+      return false;
   }
   return true;
 }
 
-static char *gather(const Recording *recording, GError **error) {
-  const Collection *collection = recording->collection;
-  g_autoptr(Profile) profile = collection_merge(collection, recording->wall != NULL, error);
-  if (!profile || !account_for_processes(recording, profile, error)) {
-    collection_remove(collection);
-    return NULL;
+static char **command_environment(const Session *session) {
+  char **environment = g_get_environ();
+  for (guint i = 0; i < session->recorders->len; i++) {
+    Recorder *recorder = session->recorders->pdata[i];
+    if (recorder->class->edit_environment)
+      environment = recorder->class->edit_environment(recorder, environment);
   }
-  char *path = collection_publish(collection, profile, error);
-  if (path)
-    collection_remove(collection);
-  else
-    note_warning("the run's files stay in %s, where bprof finds them", collection->directory);
+  return environment;
+}
+
+static char *finish(const Session *session, const Target *target, GError **error) {
+  const GPtrArray *recorders = session->recorders;
+  for (guint i = 0; i < recorders->len; i++) {
+    Recorder *recorder = recorders->pdata[i];
+    if (recorder->class->stop)
+      recorder->class->stop(recorder);
+  }
+  g_autoptr(Profile) profile = profile_new();
+  for (guint i = 0; i < recorders->len; i++) {
+    Recorder *recorder = recorders->pdata[i];
+    if (recorder->class->fill && !recorder->class->fill(recorder, target, profile, error))
+      return NULL;
+  }
+  char *path = publish_run(&session->destination, profile, error);
+  for (guint i = 0; !path && i < recorders->len; i++) {
+    Recorder *recorder = recorders->pdata[i];
+    if (recorder->class->keep_files)
+      recorder->class->keep_files(recorder);
+  }
   return path;
 }
 
-static char *record(Recording *recording, GError **error) {
-  const RecordOptions *options = recording->options;
-  const char *directory = recording->collection->directory;
-  g_auto(GStrv) environment = preload_environment(recording->preload, directory, options->hz);
-  if (!command_start(&recording->command, options->command, environment, error)) {
-    collection_remove(recording->collection);
-    return NULL;
+static void watch_for_a_second(Loop *loop, Command *command) {
+  siginfo_t info;
+  int64_t deadline_ns = now_ns() + SECOND_NS;
+  while (command->target.has_processes && loop_wait(loop, deadline_ns, &info))
+    command_take_signal(command, &info);
+}
+
+/* A forked worker must be waited for, and a daemon that the command happened to start must not. */
+static void await_descendants(Loop *loop, Command *command) {
+  const Target *target = &command->target;
+  watch_for_a_second(loop, command);
+  if (target->has_processes && !target->was_interrupted)
+    note_info("%s has ended; waiting for the processes that it started (Ctrl-C reports now)",
+              target->name);
+  double cpu_ns = 0;
+  for (int idle = 0; idle < IDLE_SECONDS && target->has_processes && !target->was_interrupted;) {
+    double before_ns = cpu_ns;
+    cpu_ns = command_cpu_ns(command);
+    idle = cpu_ns - before_ns > IDLE_SHARE * SECOND_NS ? 1 : idle + 1;
+    if (idle < IDLE_SECONDS)
+      watch_for_a_second(loop, command);
   }
-  g_autoptr(Wall) wall = recording->wall = options->wall ? wall_new(directory) : NULL;
-  await_command(recording);
-  await_descendants(recording);
-  if (wall)
-    wall_finish(wall);
-  return gather(recording, error);
+  if (target->has_processes)
+    note_warning("processes that %s started still run, and the profile ends here; "
+                 "to record them to their end, keep them in the foreground",
+                 target->name);
+}
+
+static bool start_command(const Session *session, Command *command, GError **error) {
+  g_auto(GStrv) environment = command_environment(session);
+  if (!command_fork(command, session->options->command, environment, error))
+    return false;
+  if (start_recorders(session, &command->target, error))
+    return command_release(command, error);
+  command_cancel(command);
+  command->status = STATUS_FAILURE;
+  return false;
+}
+
+static char *run_command(Session *session, Command *command, GError **error) {
+  g_autoptr(GError) obstacle = NULL;
+  if (!add_recorders(session, &obstacle))
+    note_warning("%s runs unprofiled: %s", session->options->command[0], obstacle->message);
+  if (!start_command(session, command, error))
+    return NULL;
+  g_autoptr(Loop) loop = loop_new(session->recorders, &command->watched);
+  for (siginfo_t info; !command->target.has_ended && loop_wait(loop, INT64_MAX, &info);)
+    command_take_signal(command, &info);
+  if (obstacle)
+    return NULL;
+  await_descendants(loop, command);
+  g_clear_pointer(&loop, loop_free); /* its descriptor may be the only one that we can have */
+  return finish(session, &command->target, error);
 }
 
 char *record_command(const RecordOptions *options, int *status, GError **error) {
-  Recording recording = {.options = options};
-  command_hold_signals(&recording.command);
-  g_autoptr(GError) obstacle = NULL;
-  g_autoptr(Preload) preload = recording.preload = preload_find(&obstacle);
-  g_autoptr(Collection) collection = recording.collection =
-      preload ? collection_create(&obstacle) : NULL;
-  char *path = NULL;
-  if (collection) {
-    path = record(&recording, error);
-  } else {
-    note_warning("%s runs unprofiled: %s", options->command[0], obstacle->message);
-    if (command_start(&recording.command, options->command, environ, error))
-      await_command(&recording);
-  }
-  command_release_signals(&recording.command);
-  *status = recording.command.status;
+  Session session = {.options = options,
+                     .recorders = g_ptr_array_new_with_free_func(free_recorder)};
+  Command command = {0};
+  command_hold_signals(&command);
+  char *path = run_command(&session, &command, error);
+  g_ptr_array_unref(session.recorders);
+  command_restore_signals(&command);
+  *status = command.status;
   return path;
 }

@@ -1,16 +1,10 @@
-/* `bprof --record`: runs a command with libbmon preloaded, and leaves the run as one file. */
+/* `bprof --record` and `--attach`: records a target, and leaves the run as one file. */
 #ifndef BPROF_RECORD_RECORD_H
 #define BPROF_RECORD_RECORD_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "record/request.h"
 
-typedef struct {
-  char **command; /* ends with NULL */
-  unsigned hz;    /* 0 leaves the rate to BPROF_HZ and the default */
-  bool wall;
-  const char *const *debug_dirs; /* ends with NULL */
-} RecordOptions;
+#include <glib.h>
 
 /* Returns the path of the profile, which the caller frees, or NULL with an error, or NULL alone
  * where a warning has said already that nothing can be recorded. In each case *status is what

@@ -1,5 +1,5 @@
 #include "record/clock.h"
-#include "record/ledger.h"
+#include "record/wall/ledger.h"
 #include "suites.h"
 
 enum { NOWHERE, FIRST_CALL, SECOND_CALL };

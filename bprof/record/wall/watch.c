@@ -1,12 +1,12 @@
-#include "record/watch.h"
+#include "record/wall/watch.h"
 
 #include "read/bmon.h"
 #include "read/bmon_files.h"
 #include "read/bmon_records.h"
 #include "record/clock.h"
-#include "record/ledger.h"
-#include "record/preemption.h"
-#include "record/preload.h"
+#include "record/inside/preload.h"
+#include "record/wall/ledger.h"
+#include "record/wall/preemption.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "record/ledger.h"
+#include "record/wall/ledger.h"
 
 #include "record/clock.h"
 

@@ -1,7 +1,7 @@
 /* A thread that waits for a CPU shows no stack to /proc. But it was preempted at a random point of
  * its work, so that time is shared among the stacks that libbmon sampled in the same moments. */
-#ifndef BPROF_RECORD_PREEMPTION_H
-#define BPROF_RECORD_PREEMPTION_H
+#ifndef BPROF_RECORD_WALL_PREEMPTION_H
+#define BPROF_RECORD_WALL_PREEMPTION_H
 
 #include "base/input.h"
 

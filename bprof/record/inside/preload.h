@@ -1,6 +1,6 @@
 /* Getting libbmon into a command that was not linked with it. */
-#ifndef BPROF_RECORD_PRELOAD_H
-#define BPROF_RECORD_PRELOAD_H
+#ifndef BPROF_RECORD_INSIDE_PRELOAD_H
+#define BPROF_RECORD_INSIDE_PRELOAD_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -21,8 +21,9 @@ void preload_keep(Preload *preload);
 void preload_free(Preload *preload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preload, preload_free)
 
-/* Our environment, changed so that a command records into `directory`. Free it with g_strfreev. */
-char **preload_environment(const Preload *preload, const char *directory, unsigned hz);
+/* Changes an environment, as g_environ_setenv does, so that a command records into `directory`. */
+char **preload_environment(const Preload *preload, char **environment, const char *directory,
+                           unsigned hz);
 
 /* Why the command of this name loaded no libbmon, and the remedy. The caller frees it. */
 char *preload_explain_failure(const char *command);

@@ -1,13 +1,10 @@
-#include "record/preload.h"
+#include "record/inside/preload.h"
 
 #include "base/errors.h"
 #include "bmon_format.h"
+#include "record/executable.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <link.h>
-#include <sys/stat.h>
-#include <sys/xattr.h>
 #include <unistd.h>
 
 /* The way from BINDIR to PKGLIBDIR, followed from `bin_directory`. */
@@ -90,8 +87,9 @@ static char **append_to_list(char **environment, const char *variable, const cha
   return g_environ_setenv(environment, variable, longer, TRUE);
 }
 
-char **preload_environment(const Preload *preload, const char *directory, unsigned hz) {
-  char **environment = append_to_list(g_get_environ(), "LD_PRELOAD", preload->path);
+char **preload_environment(const Preload *preload, char **environment, const char *directory,
+                           unsigned hz) {
+  environment = append_to_list(environment, "LD_PRELOAD", preload->path);
   /* AddressSanitizer would end a program in which a library is loaded before its own. libbmon
    * turns that off too, but not in a program that sets its own default options. */
   environment = append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
@@ -100,51 +98,29 @@ char **preload_environment(const Preload *preload, const char *directory, unsign
   return hz ? g_environ_setenv(environment, "BPROF_HZ", rate, TRUE) : environment;
 }
 
-static bool gains_privileges(const char *path) {
-  struct stat status;
-  if (stat(path, &status) != 0)
-    return false;
-  return ((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
-         ((status.st_mode & S_ISGID) && status.st_gid != getgid()) ||
-         (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0);
-}
-
-static bool names_a_loader(int fd, const ElfW(Ehdr) * header) {
-  for (unsigned i = 0; i < header->e_phnum; i++) {
-    ElfW(Phdr) segment;
-    off_t offset = header->e_phoff + i * sizeof segment;
-    if (pread(fd, &segment, sizeof segment, offset) == sizeof segment &&
-        segment.p_type == PT_INTERP)
-      return true;
-  }
-  return false;
-}
-
 /* NULL where the file's kind is no obstacle. */
-static const char *obstacle_in(const char *path) {
-  if (gains_privileges(path))
+static const char *obstacle_of(ExecutableKind kind) {
+  switch (kind) {
+  case EXECUTABLE_PRIVILEGED:
     return "it is set-user-id, set-group-id or has file capabilities, so the loader preloads "
            "nothing into it; profile a plain copy of it";
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0)
+  case EXECUTABLE_32_BIT:
+    return "it is a 32-bit program; build it for 64 bits";
+  case EXECUTABLE_STATIC:
+    return "it is statically linked, so nothing can be preloaded into it; "
+           "link it with -lbmon, or without -static";
+  case EXECUTABLE_STATIC_PIE:
+    return "it is statically linked, so nothing can be preloaded into it; "
+           "link it without -static-pie";
+  case EXECUTABLE_GO:
+    return "it is a Go program, which libbmon cannot enter; record it with --outside";
+  default:
     return NULL;
-  const char *obstacle = NULL;
-  ElfW(Ehdr) header;
-  if (read(fd, &header, sizeof header) == sizeof header &&
-      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0) {
-    if (header.e_ident[EI_CLASS] != ELFCLASS64)
-      obstacle = "it is a 32-bit program; build it for 64 bits";
-    else if (!names_a_loader(fd, &header))
-      obstacle = "it is statically linked, so nothing can be preloaded into it; "
-                 "link it with -lbmon, or without -static";
   }
-  close(fd);
-  return obstacle;
 }
 
 char *preload_explain_failure(const char *command) {
-  g_autofree char *path = g_find_program_in_path(command);
-  const char *obstacle = path ? obstacle_in(path) : NULL;
+  const char *obstacle = obstacle_of(executable_kind(command));
   return g_strdup_printf("%s was not profiled: %s", command,
                          obstacle ? obstacle
                                   : "libbmon did not start in it; heed any message above, "

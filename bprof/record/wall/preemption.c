@@ -1,8 +1,8 @@
-#include "record/preemption.h"
+#include "record/wall/preemption.h"
 
 #include "read/bmon_files.h"
 #include "read/bmon_records.h"
-#include "record/ledger.h"
+#include "record/wall/ledger.h"
 
 typedef struct {
   BmonCount count; /* as last seen */

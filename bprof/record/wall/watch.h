@@ -1,6 +1,6 @@
 /* One process, from its start to its exec or end, whose waiting we sample from outside. */
-#ifndef BPROF_RECORD_WATCH_H
-#define BPROF_RECORD_WATCH_H
+#ifndef BPROF_RECORD_WALL_WATCH_H
+#define BPROF_RECORD_WALL_WATCH_H
 
 #include "model/profile.h"
 #include "unwind/unwind_table.h"

@@ -2,8 +2,8 @@
  *
  * The scheduler's account gives the amount exactly, and the looks only share it out. They could not
  * give it themselves: on a busy machine, we tend to get a CPU just when the thread gives one up. */
-#ifndef BPROF_RECORD_LEDGER_H
-#define BPROF_RECORD_LEDGER_H
+#ifndef BPROF_RECORD_WALL_LEDGER_H
+#define BPROF_RECORD_WALL_LEDGER_H
 
 #include "record/proc.h"
 

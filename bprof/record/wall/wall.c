@@ -1,4 +1,4 @@
-#include "record/wall.h"
+#include "record/wall/wall.h"
 
 #include "base/notes.h"
 #include "base/output.h"
@@ -6,7 +6,7 @@
 #include "read/bmon_files.h"
 #include "record/clock.h"
 #include "record/proc.h"
-#include "record/watch.h"
+#include "record/wall/watch.h"
 #include "write/exports.h"
 
 #include <inttypes.h>
@@ -20,7 +20,8 @@
 #define MAX_INTERVAL_NS (10 * MILLISECOND_NS)
 enum { COST_RATIO = 10 };
 
-struct Wall {
+typedef struct {
+  Recorder recorder;
   char *directory;
   char *finished; /* below it, so that the listing at each look stays short */
   UnwindTables *tables;
@@ -28,32 +29,15 @@ struct Wall {
   int64_t period_ns, last_ns, due_ns;
   double cost_ns; /* of a look, smoothed */
   bool has_warned;
-};
+} Wall;
 
 static void free_watch(void *watch) {
   if (watch)
     watch_free(watch);
 }
 
-Wall *wall_new(const char *directory) {
-  if (!proc_schedule(getpid(), getpid(), &(Schedule){0})) {
-    note_warning("/proc/self/schedstat is missing, so only CPU time is recorded; "
-                 "--wall needs /proc and a kernel with CONFIG_SCHED_INFO");
-    return NULL;
-  }
-  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
-  prctl(PR_SET_TIMERSLACK, 1);
-  Wall wall = {.directory = g_strdup(directory),
-               .finished = g_build_filename(directory, COLLECT_PREFIX "finished", NULL),
-               .tables = unwind_tables_new(),
-               .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_watch),
-               .period_ns = MIN_INTERVAL_NS,
-               .last_ns = now_ns()};
-  mkdir(wall.finished, 0777);
-  return g_memdup2(&wall, sizeof wall);
-}
-
-void wall_free(Wall *wall) {
+static void free_wall(Recorder *recorder) {
+  Wall *wall = (Wall *)recorder;
   g_hash_table_unref(wall->watches);
   unwind_tables_free(wall->tables);
   g_free(wall->finished);
@@ -128,7 +112,8 @@ static void look_at_all(Wall *wall, int64_t interval_ns) {
   }
 }
 
-int64_t wall_sample(Wall *wall) {
+static int64_t attend(Recorder *recorder) {
+  Wall *wall = (Wall *)recorder;
   enum { SMOOTHING = 8, MAX_LATENESS = 4 };
   int64_t now = now_ns();
   if (now < wall->due_ns)
@@ -146,7 +131,8 @@ int64_t wall_sample(Wall *wall) {
   return MAX(wall->due_ns - now, 0);
 }
 
-void wall_finish(Wall *wall) {
+static void stop(Recorder *recorder) {
+  Wall *wall = (Wall *)recorder;
   const char *name;
   Watch *watch;
   GHashTableIter iterator;
@@ -154,4 +140,30 @@ void wall_finish(Wall *wall) {
        g_hash_table_iter_next(&iterator, (void **)&name, (void **)&watch);)
     if (watch)
       retire(wall, &iterator, name, watch);
+}
+
+static bool start(G_GNUC_UNUSED Recorder *recorder, G_GNUC_UNUSED const Target *target,
+                  G_GNUC_UNUSED GError **error) {
+  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
+  prctl(PR_SET_TIMERSLACK, 1);
+  return true;
+}
+
+Recorder *wall_recorder_new(const char *directory) {
+  static const RecorderClass CLASS = {
+      .start = start, .attend = attend, .stop = stop, .free = free_wall};
+  if (!proc_schedule(getpid(), getpid(), &(Schedule){0})) {
+    note_warning("/proc/self/schedstat is missing, so only CPU time is recorded; "
+                 "--wall needs /proc and a kernel with CONFIG_SCHED_INFO");
+    return NULL;
+  }
+  Wall wall = {.recorder.class = &CLASS,
+               .directory = g_strdup(directory),
+               .finished = g_build_filename(directory, COLLECT_PREFIX "finished", NULL),
+               .tables = unwind_tables_new(),
+               .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_watch),
+               .period_ns = MIN_INTERVAL_NS,
+               .last_ns = now_ns()};
+  mkdir(wall.finished, 0777);
+  return g_memdup2(&wall, sizeof wall);
 }

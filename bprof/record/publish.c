@@ -1,0 +1,92 @@
+#include "record/publish.h"
+
+#include "base/errors.h"
+#include "base/notes.h"
+#include "base/output.h"
+#include "bmon_format.h"
+#include "read/bmon_files.h"
+#include "record/clock.h"
+#include "write/exports.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* How far another host's clock may be ahead. A profile from beyond that is an old one. */
+#define MAX_CLOCK_SKEW_NS (60 * SECOND_NS)
+
+bool destination_refuse(const Destination *destination, int cause, GError **error) {
+  const char *directory = destination->directory;
+  return fail(error, "cannot write a profile in %s: %s; set BPROFDIR to a writable directory",
+              g_str_equal(directory, ".") ? "the current directory" : directory, g_strerror(cause));
+}
+
+bool destination_find(Destination *destination, GError **error) {
+  const char *chosen = g_getenv("BPROFDIR");
+  destination->directory = chosen && *chosen ? chosen : ".";
+  destination->start_ns = clock_ns(CLOCK_REALTIME);
+  g_autofree char *inside = g_strconcat(destination->directory, "/", NULL);
+  return (access(inside, W_OK | X_OK) == 0 && realpath(inside, destination->absolute)) ||
+         destination_refuse(destination, errno, error);
+}
+
+static char *destination_path(const Destination *destination, const char *name) {
+  const char *directory = destination->directory;
+  return g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
+}
+
+static char *unique_path(const Destination *destination) {
+  g_autofree char *name =
+      g_strdup_printf(BMON_FILE_NAME ".%s-%d-%08x", g_get_host_name(), getpid(), g_random_int());
+  return destination_path(destination, g_strdelimit(name, "/", '_'));
+}
+
+static bool overlapped(const Destination *destination, const char *path) {
+  g_autoptr(RunFile) file = run_file_examine(path, NULL);
+  return !file->error && file->latest_ns >= destination->start_ns &&
+         file->start_ns <= clock_ns(CLOCK_REALTIME) + MAX_CLOCK_SKEW_NS;
+}
+
+/* Another run may publish between our look and our act. So the old file is first moved aside, and
+ * is removed only if what was moved proves to be old too. */
+static void remove_earlier_run(const Destination *destination, const char *path) {
+  g_autofree char *aside = unique_path(destination);
+  struct stat status;
+  if (lstat(path, &status) != 0)
+    return;
+  if (!S_ISREG(status.st_mode))
+    note_warning("%s is not a regular file, so the profile gets another name; remove it", path);
+  else if (!overlapped(destination, path) && rename(path, aside) == 0 &&
+           !overlapped(destination, aside))
+    unlink(aside);
+}
+
+static bool rename_unless_taken(const char *from, const char *to) {
+  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+    return true;
+  /* Network file systems lack that flag. */
+  if (errno == EEXIST || link(from, to) != 0)
+    return false;
+  unlink(from);
+  return true;
+}
+
+static void mark_as_one_run(Profile *run) {
+  uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();
+  for (Id id = 0; id < run->processes->len; id++) {
+    profile_process(run, id)->run_id = run_id;
+    profile_process(run, id)->is_first = id == 0;
+  }
+}
+
+char *publish_run(const Destination *destination, Profile *run, GError **error) {
+  mark_as_one_run(run);
+  g_autofree char *unique = unique_path(destination);
+  g_autofree char *plain = destination_path(destination, BMON_FILE_NAME);
+  g_autoptr(Output) output = output_open(unique, error);
+  if (!output || !write_bmon(run, output_stream(output), error) || !output_publish(output, error))
+    return NULL;
+  remove_earlier_run(destination, plain);
+  return rename_unless_taken(unique, plain) ? g_steal_pointer(&plain) : g_steal_pointer(&unique);
+}

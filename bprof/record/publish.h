@@ -1,0 +1,25 @@
+/* Where a recording goes, and its writing as bmon.out. */
+#ifndef BPROF_RECORD_PUBLISH_H
+#define BPROF_RECORD_PUBLISH_H
+
+#include "model/profile.h"
+
+#include <limits.h>
+
+typedef struct {
+  const char *directory; /* as the user would write it */
+  char absolute[PATH_MAX];
+  int64_t start_ns; /* of the recording, since the Unix epoch */
+} Destination;
+
+/* BPROFDIR or the current directory, if it is writable. Nothing is put in it yet. */
+bool destination_find(Destination *destination, GError **error);
+
+/* Always fails: says that nothing can be written there, for this errno. */
+bool destination_refuse(const Destination *destination, int cause, GError **error);
+
+/* Makes the profile's processes one run, and writes it as bmon.out, or beside a bmon.out that
+ * overlapped it. Returns the path. */
+char *publish_run(const Destination *destination, Profile *run, GError **error);
+
+#endif

@@ -1,0 +1,19 @@
+/* What recorders know of the processes that they record: a command that bprof has started, or a
+ * running process, with its descendants. command.c and attachment.c keep it up to date. */
+#ifndef BPROF_RECORD_TARGET_H
+#define BPROF_RECORD_TARGET_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+typedef struct {
+  pid_t pid;
+  const char *name;     /* for messages */
+  bool is_attached;     /* it ran before we came, and is not our child */
+  bool has_ended;       /* the process itself; descendants may outlive it */
+  bool has_processes;   /* it or a descendant still runs */
+  bool was_interrupted; /* a signal has asked us to finish */
+  double cpu_ns;        /* by the kernel's count, of a command's processes that have ended */
+} Target;
+
+#endif
