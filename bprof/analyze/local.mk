@@ -4,6 +4,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/analyze/edge_table.c bprof/analyze/edge_table.h \
   bprof/analyze/edges.c bprof/analyze/edges.h \
   bprof/analyze/estimate.c bprof/analyze/estimate.h \
+  bprof/analyze/losses.c bprof/analyze/losses.h \
   bprof/analyze/parts.c bprof/analyze/parts.h \
   bprof/analyze/rank.c \
   bprof/analyze/recording.c bprof/analyze/recording.h \

@@ -70,6 +70,38 @@ static const struct option LONG_OPTIONS[] = {
     {0},
 };
 
+/* The options of release 1.0.0. An abbreviation that meant one of them alone still does, though a
+ * later option may begin with it too. */
+static const char *const FIRST_OPTIONS[] = {
+    "base",    "canonical",   "debug-dir", "export",     "flat",   "focus",  "graph",
+    "help",    "hz",          "ignore",    "inclusive",  "info",   "json",   "lines",
+    "metric",  "no-demangle", "no-report", "output",     "quiet",  "record", "sample-period",
+    "self",    "serve",       "sort",      "source-map", "stacks", "thread", "uncompressed",
+    "version", "wall"};
+
+/* The word with such an abbreviation spelt out, which is interned; or else the word itself. */
+static char *spelt_out(char *word) {
+  if (!g_str_has_prefix(word, "--"))
+    return word;
+  const char *name = word + strlen("--"), *meaning = NULL;
+  size_t length = strcspn(name, "=");
+  for (size_t i = 0; i < G_N_ELEMENTS(FIRST_OPTIONS); i++) {
+    if (strncmp(FIRST_OPTIONS[i], name, length) != 0)
+      continue;
+    if (meaning)
+      return word;
+    meaning = FIRST_OPTIONS[i];
+  }
+  g_autofree char *whole = meaning ? g_strconcat("--", meaning, name + length, NULL) : NULL;
+  return whole ? (char *)intern(whole) : word;
+}
+
+static int next_option(int argc, char **argv, int *index) {
+  if (optind < argc)
+    argv[optind] = spelt_out(argv[optind]);
+  return getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, index);
+}
+
 static bool parse_number(const char *option, const char *text, unsigned least, unsigned most,
                          unsigned *number, GError **error) {
   guint64 value;
@@ -283,8 +315,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
       .annotate = {.suffix = DEFAULT_SUFFIX, .columns.first = MEASURE_OWN},
       .view.rows = DEFAULT_ROWS,
   };
-  for (int code, index = 0;
-       (code = getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, &index)) >= 0;) {
+  for (int code, index = 0; (code = next_option(argc, argv, &index)) >= 0;) {
     if (code == OPERAND && options->records) {
       optind--;
       break;

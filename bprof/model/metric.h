@@ -36,6 +36,7 @@ typedef struct {
   const char *unit;
   uint64_t period;  /* one sample's usual weight; of several inputs, their gcd; 0 is unknown */
   double unsampled; /* weight that is known to exist, and that no sample covers */
+  double left_out;  /* sampled weight that filters have dropped */
   GArray *values;   /* Value by trace id; read it with metric_value */
   GArray *events;   /* Event, in no order. If metric_has_times, a trace's add up to its value. */
   bool has_untimed; /* some value came without an event */

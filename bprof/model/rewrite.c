@@ -108,6 +108,8 @@ void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data) {
     for (Id metric = 0; metric < metric_count; metric++)
       values[metric] = metric_value(&old_metrics[metric], id);
     new_ids[id] = edit(trace, values, data) ? profile_add_trace(profile, trace) : NO_ID;
+    for (Id metric = 0; new_ids[id] == NO_ID && !trace->is_base && metric < metric_count; metric++)
+      profile_metric(profile, metric)->left_out += values[metric].weight;
     for (Id metric = 0; new_ids[id] != NO_ID && metric < metric_count; metric++) {
       metric_add_to_sum(profile_metric(profile, metric), new_ids[id], values[metric]);
       if (edited[metric])

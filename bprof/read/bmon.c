@@ -1,7 +1,9 @@
 #include "read/bmon.h"
 
 #include "base/errors.h"
+#include "base/hash.h"
 #include "base/notes.h"
+#include "read/bmon_contents.h"
 #include "read/bmon_records.h"
 
 #include <inttypes.h>
@@ -9,32 +11,22 @@
 /* The frames of all stacks together. A small file can describe far more than memory holds. */
 enum { MAX_TOTAL_FRAMES = 1 << 28 };
 
+/* Each metric costs memory for every stack. */
+enum { MAX_NAMED_METRICS = 32 };
+
 /* What a record became: its kind in the top bits, and an id below. 0 where no record starts. */
 typedef uint32_t Slot;
 enum { SLOT_ID_BITS = 29, SLOT_UNFINISHED = 7 };
 
 typedef struct {
-  Id caller; /* a node, or NO_ID */
-  Id location;
-  uint32_t depth;
-} Node;
-
-typedef struct {
-  Id leaf;   /* a node, or NO_ID */
-  Id thread; /* in Reader.threads */
-  uint32_t flags;
-  Value value;
-} Count;
-
-typedef struct {
   Records records;
   Profile *profile;
-  GArray *slots;       /* by offset in words */
-  GHashTable *modules; /* number -> id */
-  GArray *threads;     /* only those with samples reach the profile */
-  GArray *nodes, *counts;
+  BmonContents contents;
+  GArray *slots; /* by offset in words */
+  /* By number: the id of a module, of a NamedMetric, and the name of a system call. */
+  GHashTable *modules, *metrics, *system_calls;
+  GHashTable *keys; /* from a CountKey to its id */
   uint64_t total_frames;
-  double unowned_ns; /* CPU time of processes that left no record */
   bool is_wall;
   bool has_unfinished; /* the writer was busy with a record */
 } Reader;
@@ -42,9 +34,10 @@ typedef struct {
 static void reader_clear(Reader *reader) {
   g_array_unref(reader->slots);
   g_hash_table_unref(reader->modules);
-  g_array_unref(reader->threads);
-  g_array_unref(reader->nodes);
-  g_array_unref(reader->counts);
+  g_hash_table_unref(reader->metrics);
+  g_hash_table_unref(reader->system_calls);
+  g_hash_table_unref(reader->keys);
+  bmon_contents_clear(&reader->contents);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
@@ -77,21 +70,33 @@ static bool skip_or_refuse(Reader *reader, BmonRef ref, GError **error) {
   return records_corrupt(&reader->records, "a reference to no fitting record", error);
 }
 
+/* The same for a number, of which we cannot tell where its record would be. */
+static bool skip_or_refuse_number(Reader *reader, const char *fault, GError **error) {
+  return reader->has_unfinished ? skip_unfinished(reader)
+                                : records_corrupt(&reader->records, fault, error);
+}
+
+/* Ids are stored plus one, so that an absent key comes out as NO_ID. */
+static Id id_at(GHashTable *table, const void *key) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(table, key)) - 1;
+}
+
+static void file_id(GHashTable *table, void *key, Id id) {
+  g_hash_table_insert(table, key, GUINT_TO_POINTER(id + 1));
+}
+
 static Id module_numbered(const Reader *reader, uint32_t number) {
-  void *id;
-  bool is_known =
-      g_hash_table_lookup_extended(reader->modules, GUINT_TO_POINTER(number), NULL, &id);
-  return is_known ? GPOINTER_TO_UINT(id) : NO_ID;
+  return id_at(reader->modules, GUINT_TO_POINTER(number));
 }
 
 static bool read_process(Reader *reader) {
   Process process = records_process(&reader->records);
   if (process.pid == 0) {
-    reader->unowned_ns += process.cpu_ns;
+    reader->contents.unowned_ns += process.cpu_ns;
     return true;
   }
   process.has_wall_time |= reader->is_wall;
-  process.program = reader->records.process.program; /* a number until finish_processes */
+  process.program = reader->records.process.program; /* a number until find_programs */
   return remember(reader, BMON_PROCESS, profile_add_process(reader->profile, &process));
 }
 
@@ -103,7 +108,7 @@ static bool read_module(Reader *reader, GError **error) {
   if (module.build_id && module.build_id[strspn(module.build_id, "0123456789abcdef")])
     return records_corrupt(&reader->records, "a build id that is not hexadecimal", error);
   Id id = profile_add_module(reader->profile, &module);
-  g_hash_table_insert(reader->modules, GUINT_TO_POINTER(number), GUINT_TO_POINTER(id));
+  file_id(reader->modules, GUINT_TO_POINTER(number), id);
   return true;
 }
 
@@ -117,17 +122,17 @@ static bool read_thread(Reader *reader, GError **error) {
                    .tid = record->tid,
                    .pid = profile_process(reader->profile, process)->pid,
                    .process = process};
-  g_array_append_val(reader->threads, thread);
-  return remember(reader, BMON_THREAD, reader->threads->len - 1);
+  g_array_append_val(reader->contents.threads, thread);
+  return remember(reader, BMON_THREAD, reader->contents.threads->len - 1);
 }
 
 static uint32_t depth_of(const Reader *reader, Id node) {
-  return node == NO_ID ? 0 : g_array_index(reader->nodes, Node, node).depth;
+  return node == NO_ID ? 0 : g_array_index(reader->contents.nodes, TreeNode, node).depth;
 }
 
 static bool read_frame(Reader *reader, GError **error) {
   const BmonFrame *record = &reader->records.frame;
-  Node node = {.caller = follow(reader, record->caller, BMON_FRAME)};
+  TreeNode node = {.caller = follow(reader, record->caller, BMON_FRAME)};
   if (record->caller && node.caller == NO_ID)
     return skip_or_refuse(reader, record->caller, error);
   node.depth = depth_of(reader, node.caller) + 1;
@@ -139,35 +144,110 @@ static bool read_frame(Reader *reader, GError **error) {
                        .address_kind = ADDRESS_ELF,
                        .address = record->place & BMON_ADDRESS_MASK};
   if (number && location.module == NO_ID)
-    return reader->has_unfinished
-               ? skip_unfinished(reader)
-               : records_corrupt(&reader->records, "an address in no known module", error);
+    return skip_or_refuse_number(reader, "an address in no known module", error);
   node.location = profile_add_location(reader->profile, &location);
-  g_array_append_val(reader->nodes, node);
-  return remember(reader, BMON_FRAME, reader->nodes->len - 1);
+  g_array_append_val(reader->contents.nodes, node);
+  return remember(reader, BMON_FRAME, reader->contents.nodes->len - 1);
 }
 
+static bool read_metric(Reader *reader, GError **error) {
+  Records *records = &reader->records;
+  GArray *metrics = reader->contents.metrics;
+  NamedMetric named = {records_text(records, 0), records_text(records, 1), records->metric};
+  void *number = GUINT_TO_POINTER(named.record.number);
+  if (!number || id_at(reader->metrics, number) != NO_ID)
+    return records_corrupt(records, "a metric number that is taken", error);
+  if (!named.name || !named.unit || g_str_equal(named.name, METRIC_CPU) ||
+      g_str_equal(named.name, METRIC_WALL))
+    return records_corrupt(records, "a metric with no name of its own", error);
+  if (metrics->len == MAX_NAMED_METRICS)
+    return fail(error, "%s has more than the limit of %d metrics; record fewer",
+                input_name(records->input), MAX_NAMED_METRICS);
+  file_id(reader->metrics, number, metrics->len);
+  g_array_append_val(metrics, named);
+  return true;
+}
+
+static bool read_system_call(Reader *reader) {
+  g_hash_table_insert(reader->system_calls, GUINT_TO_POINTER(reader->records.system_call.number),
+                      (void *)records_text(&reader->records, 0));
+  return true;
+}
+
+static bool read_loss(Reader *reader, GError **error) {
+  Records *records = &reader->records;
+  const BmonLoss *record = &records->loss;
+  RecordedLoss recorded = {
+      .loss = {records_text(records, 0), records_text(records, 1), record->weight},
+      .process = follow(reader, record->process, BMON_PROCESS),
+      .metric = id_at(reader->metrics, GUINT_TO_POINTER(record->metric)),
+      .takes_rest = record->flags & BMON_LOSS_REST};
+  if (record->process && recorded.process == NO_ID)
+    return skip_or_refuse(reader, record->process, error);
+  if (record->metric && recorded.metric == NO_ID)
+    return skip_or_refuse_number(reader, "a loss of no known metric", error);
+  if (!recorded.loss.cause)
+    return records_corrupt(records, "a loss with no cause", error);
+  g_array_append_val(reader->contents.losses, recorded);
+  return true;
+}
+
+static guint hash_key(const void *entry) {
+  const CountKey *key = entry;
+  return hash_mix(hash_mix(hash_mix(key->leaf, key->thread), key->flags),
+                  (uintptr_t)key->system_call);
+}
+
+static gboolean keys_equal(const void *left, const void *right) {
+  const CountKey *a = left, *b = right;
+  return a->leaf == b->leaf && a->thread == b->thread && a->flags == b->flags &&
+         a->system_call == b->system_call;
+}
+
+/* Timed counts repeat a key many times over, and its stack is spelt out only once. */
+static Id intern_key(Reader *reader, const CountKey *key) {
+  GPtrArray *keys = reader->contents.keys;
+  Id id = id_at(reader->keys, key);
+  if (id != NO_ID)
+    return id;
+  reader->total_frames += depth_of(reader, key->leaf);
+  g_ptr_array_add(keys, g_memdup2(key, sizeof *key));
+  file_id(reader->keys, keys->pdata[keys->len - 1], keys->len - 1);
+  return keys->len - 1;
+}
+
+/* A value is read as a count is. */
 static bool read_count(Reader *reader, GError **error) {
   const BmonCount *record = &reader->records.count;
-  Count count = {.leaf = follow(reader, record->leaf, BMON_FRAME),
-                 .thread = follow(reader, record->thread, BMON_THREAD),
-                 .flags = record->flags,
+  void *number = GUINT_TO_POINTER(record->flags >> BMON_COUNT_NUMBER_SHIFT);
+  bool is_value = record->record.kind == BMON_VALUE;
+  CountKey key = {.leaf = follow(reader, record->leaf, BMON_FRAME),
+                  .thread = follow(reader, record->thread, BMON_THREAD),
+                  .flags = record->flags & (BMON_COUNT_TIMED - 1)};
+  Count count = {.metric = is_value ? id_at(reader->metrics, number) : NO_ID,
+                 .is_timed = record->flags & BMON_COUNT_TIMED,
+                 .from_ns = reader->records.timed.from_ns,
+                 .to_ns = reader->records.timed.to_ns,
                  .value = {.weight = record->weight_ns, .samples = record->samples}};
-  if (record->leaf && count.leaf == NO_ID)
+  if (record->leaf && key.leaf == NO_ID)
     return skip_or_refuse(reader, record->leaf, error);
-  if (count.thread == NO_ID)
+  if (key.thread == NO_ID)
     return skip_or_refuse(reader, record->thread, error);
+  if (is_value && count.metric == NO_ID)
+    return skip_or_refuse_number(reader, "a value of no known metric", error);
   if (record->weight_ns > INT64_MAX || record->samples > INT64_MAX)
     return records_corrupt(&reader->records, "an impossible count", error);
   if (record->weight_ns == 0 && record->samples == 0)
     return true;
-  reader->total_frames += depth_of(reader, count.leaf);
+  if (!is_value && number)
+    key.system_call = g_hash_table_lookup(reader->system_calls, number);
+  count.key = intern_key(reader, &key);
   if (reader->total_frames > MAX_TOTAL_FRAMES)
     return fail(error,
                 "%s has more than the limit of %d frames in all its stacks; "
                 "record it again with a lower BPROF_DEPTH or BPROF_HZ",
                 input_name(reader->records.input), MAX_TOTAL_FRAMES);
-  g_array_append_val(reader->counts, count);
+  g_array_append_val(reader->contents.counts, count);
   return true;
 }
 
@@ -184,7 +264,14 @@ static bool read_record(Reader *reader, GError **error) {
   case BMON_FRAME:
     return read_frame(reader, error);
   case BMON_COUNT:
+  case BMON_VALUE:
     return read_count(reader, error);
+  case BMON_METRIC:
+    return read_metric(reader, error);
+  case BMON_LOSS:
+    return read_loss(reader, error);
+  case BMON_SYSTEM_CALL:
+    return read_system_call(reader);
   default:
     return true;
   }
@@ -207,7 +294,7 @@ static bool check_ending(Reader *reader, GError **error) {
     return false;
   if (!was_cut(reader))
     return reader->profile->processes->len > 0 || records_corrupt(records, "no process", error);
-  if (reader->counts->len == 0)
+  if (reader->contents.counts->len == 0)
     return fail(error, "%s was cut short before its first sample; copy or record it again", name);
   note_warning("%s was cut short after %" PRIu64 " of %" PRIu64 " bytes, so samples are missing; "
                "copy or record it again",
@@ -215,81 +302,13 @@ static bool check_ending(Reader *reader, GError **error) {
   return true;
 }
 
-static Id overflow_location(Profile *profile) {
-  Function function = {.name = OVERFLOW_FUNCTION, .file = NO_ID};
-  Frame frame = {.function = profile_add_function(profile, &function), .file = NO_ID};
-  return profile_add_location(profile,
-                              &(Location){.module = NO_ID, .frame_count = 1, .frames = &frame});
-}
-
-static const Thread *thread_of(const Reader *reader, const Count *count) {
-  return &g_array_index(reader->threads, Thread, count->thread);
-}
-
-/* `stack` has room for the deepest one. */
-static Id add_sample(const Reader *reader, const Count *count, Id *stack) {
-  uint32_t depth = 0;
-  for (Id id = count->leaf; id != NO_ID;) {
-    const Node *node = &g_array_index(reader->nodes, Node, id);
-    stack[depth++] = node->location;
-    id = node->caller;
-  }
-  if ((count->flags & BMON_COUNT_OVERFLOW) && depth < MAX_STACK_DEPTH)
-    stack[depth++] = overflow_location(reader->profile);
-  Trace trace = {.locations = stack,
-                 .depth = depth,
-                 .thread = profile_add_thread(reader->profile, thread_of(reader, count)),
-                 .labels = NO_ID,
-                 .is_truncated = count->flags & BMON_COUNT_TRUNCATED};
-  return profile_add_trace(reader->profile, &trace);
-}
-
-static void add_samples(const Reader *reader, Id cpu, Id wall) {
+static void find_programs(const Reader *reader) {
   Profile *profile = reader->profile;
-  g_autofree Id *stack = g_new(Id, MAX_STACK_DEPTH);
-  for (guint i = 0; i < reader->counts->len; i++) {
-    const Count *count = &g_array_index(reader->counts, Count, i);
-    bool is_waiting = count->flags & BMON_COUNT_WAITING;
-    if (is_waiting && wall == NO_ID)
-      continue;
-    Id trace = add_sample(reader, count, stack);
-    if (wall != NO_ID)
-      profile_add_value(profile, trace, wall, count->value);
-    if (is_waiting)
-      continue;
-    profile_add_value(profile, trace, cpu, count->value);
-    Process *process = profile_process(profile, thread_of(reader, count)->process);
-    process->cpu_samples += (uint64_t)count->value.samples;
-    process->sampled_ns += (uint64_t)count->value.weight;
-    if (count->flags & BMON_COUNT_OVERFLOW)
-      process->overflow_ns += (uint64_t)count->value.weight;
-  }
-}
-
-static uint64_t greatest_common_divisor(uint64_t a, uint64_t b) {
-  return b ? greatest_common_divisor(b, a % b) : a;
-}
-
-static void finish_processes(const Reader *reader) {
-  Profile *profile = reader->profile;
-  uint64_t period = 0;
-  double unsampled = reader->unowned_ns;
-  int64_t start = INT64_MAX, latest = 0;
   for (Id id = 0; id < profile->processes->len; id++) {
     Process *process = profile_process(profile, id);
     process->program = module_numbered(reader, process->program);
     if (process->program != NO_ID)
       profile_module(profile, process->program)->is_program = true;
-    period = greatest_common_divisor(period, process->period_ns);
-    unsampled += process_unsampled_ns(process);
-    start = MIN(start, process->start_ns);
-    latest = MAX(latest, process->latest_ns);
-  }
-  profile->start_ns = start;
-  profile->duration_ns = latest - start;
-  for (Id id = 0; id < profile->metrics->len; id++) {
-    profile_metric(profile, id)->period = period;
-    profile_metric(profile, id)->unsampled = unsampled;
   }
 }
 
@@ -311,21 +330,15 @@ static void warn_of_losses(const Profile *profile, const char *name) {
                  name, overflow_ns / 1e9);
 }
 
-static bool has_wall_time(const Profile *profile) {
-  for (Id id = 0; id < profile->processes->len; id++)
-    if (profile_process(profile, id)->has_wall_time)
-      return true;
-  return false;
-}
-
 bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error) {
   g_auto(Reader) reader = {.profile = profile,
                            .is_wall = is_wall,
                            .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
                            .modules = g_hash_table_new(NULL, NULL),
-                           .threads = g_array_new(FALSE, FALSE, sizeof(Thread)),
-                           .nodes = g_array_new(FALSE, FALSE, sizeof(Node)),
-                           .counts = g_array_new(FALSE, FALSE, sizeof(Count))};
+                           .metrics = g_hash_table_new(NULL, NULL),
+                           .system_calls = g_hash_table_new(NULL, NULL),
+                           .keys = g_hash_table_new(hash_key, keys_equal),
+                           .contents = bmon_contents_new()};
   if (!records_start(&reader.records, input, error))
     return false;
   while (records_next(&reader.records, error))
@@ -333,14 +346,9 @@ bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error
       return false;
   if (!check_ending(&reader, error))
     return false;
-
-  Id cpu = profile_add_metric(profile, METRIC_CPU, UNIT_NANOSECONDS);
-  Id wall = NO_ID;
-  if (has_wall_time(profile))
-    profile->metric = wall = profile_add_metric(profile, METRIC_WALL, UNIT_NANOSECONDS);
   profile->format = intern("bmon");
-  add_samples(&reader, cpu, wall);
-  finish_processes(&reader);
+  find_programs(&reader);
+  bmon_contents_fill(&reader.contents, profile);
   return true;
 }
 

@@ -12,6 +12,8 @@ static const size_t fixed_sizes[] = {
     [BMON_PENDING] = sizeof(BmonRecord), [BMON_PROCESS] = sizeof(BmonProcess),
     [BMON_MODULE] = sizeof(BmonModule),  [BMON_THREAD] = sizeof(BmonThread),
     [BMON_FRAME] = sizeof(BmonFrame),    [BMON_COUNT] = sizeof(BmonCount),
+    [BMON_METRIC] = sizeof(BmonMetric),  [BMON_VALUE] = sizeof(BmonCount),
+    [BMON_LOSS] = sizeof(BmonLoss),      [BMON_SYSTEM_CALL] = sizeof(BmonSystemCall),
 };
 
 bool looks_like_bmon(const uint8_t *bytes, size_t size) {
@@ -93,18 +95,41 @@ static bool holds_two_strings(const Records *records, size_t start, size_t fixed
   return first_end && memchr(first_end + 1, 0, end - first_end - 1);
 }
 
+/* Where the current record's two strings start, or -1 for a kind that has none. */
+static int64_t text_offset(const Records *records) {
+  switch (records->record.kind) {
+  case BMON_PROCESS:
+    return records->process.text_offset;
+  case BMON_MODULE:
+    return records->module.text_offset;
+  case BMON_METRIC:
+    return records->metric.text_offset;
+  case BMON_LOSS:
+    return records->loss.text_offset;
+  case BMON_SYSTEM_CALL:
+    return records->system_call.text_offset;
+  default:
+    return -1;
+  }
+}
+
+static bool take_fields(Records *records, size_t size, GError **error) {
+  if (records->size < size)
+    return records_corrupt(records, "a record too short for its kind", error);
+  memcpy(&records->process, records->bytes, size); /* the union's largest member */
+  return true;
+}
+
 static bool decode(Records *records, GError **error) {
   BmonKind kind = records->record.kind;
   if (kind >= G_N_ELEMENTS(fixed_sizes))
     return true;
-  size_t fixed_size = fixed_sizes[kind];
-  if (records->size < fixed_size)
-    return records_corrupt(records, "a record too short for its kind", error);
-  memcpy(&records->process, records->bytes, fixed_size); /* the union's largest member */
-  if (kind != BMON_PROCESS && kind != BMON_MODULE)
-    return true;
-  size_t start = kind == BMON_PROCESS ? records->process.text_offset : records->module.text_offset;
-  return holds_two_strings(records, start, fixed_size) ||
+  if (!take_fields(records, fixed_sizes[kind], error))
+    return false;
+  if ((kind == BMON_COUNT || kind == BMON_VALUE) && (records->count.flags & BMON_COUNT_TIMED))
+    return take_fields(records, sizeof(BmonTimedCount), error);
+  int64_t start = text_offset(records);
+  return start < 0 || holds_two_strings(records, start, fixed_sizes[kind]) ||
          records_corrupt(records, "text that overruns its record", error);
 }
 
@@ -130,6 +155,12 @@ static const char *next_string(const char *string) {
   return string + strlen(string) + 1;
 }
 
+const char *records_text(const Records *records, int index) {
+  const char *first = (const char *)records->bytes + text_offset(records);
+  const char *text = index == 0 ? first : next_string(first);
+  return *text ? intern(text) : NULL;
+}
+
 Process records_process(const Records *records) {
   const BmonProcess *record = &records->process;
   const char *host = (const char *)records->bytes + record->text_offset;
@@ -151,6 +182,7 @@ Process records_process(const Records *records) {
       .perf_was_refused = record->flags & BMON_PROCESS_PERF_REFUSED,
       .signal_was_lost = record->flags & BMON_PROCESS_SIGNAL_LOST,
       .has_wall_time = record->flags & BMON_PROCESS_WALL,
+      .is_from_outside = record->flags & BMON_PROCESS_OUTSIDE,
   };
 }
 

@@ -29,6 +29,10 @@ typedef struct {
     BmonThread thread;
     BmonFrame frame;
     BmonCount count;
+    BmonTimedCount timed; /* of a count or a value with BMON_COUNT_TIMED */
+    BmonMetric metric;
+    BmonLoss loss;
+    BmonSystemCall system_call;
   };
 } Records;
 
@@ -41,6 +45,9 @@ bool records_next(Records *records, GError **error);
 /* The current record in the model's terms, with interned strings. A process has no program yet. */
 Process records_process(const Records *records);
 Module records_module(const Records *records);
+
+/* The first (0) or second (1) string of a record that has text; interned, and NULL if empty. */
+const char *records_text(const Records *records, int index);
 
 /* Sets the error for a fault in the current record, and is false. */
 bool records_corrupt(Records *records, const char *fault, GError **error);

@@ -1,5 +1,6 @@
 bprof_libbprof_a_SOURCES += \
   bprof/read/bmon.c bprof/read/bmon.h \
+  bprof/read/bmon_contents.c bprof/read/bmon_contents.h \
   bprof/read/bmon_files.c bprof/read/bmon_files.h \
   bprof/read/bmon_records.c bprof/read/bmon_records.h \
   bprof/read/bounds.h \

@@ -7,6 +7,7 @@ typedef struct {
   Profile *into;
   const Profile *from;
   bool keeps_threads, is_base;
+  bool is_same_run; /* both are parts of one run, so what one of them lacks did not happen in it */
   /* From the ids of `from` to those of `into`. */
   Id *modules, *files, *functions, *locations, *label_sets, *processes, *threads;
 } Merge;
@@ -30,14 +31,27 @@ static bool can_be_added(const Metric *a, const Metric *b) {
   return a->unit == b->unit && (a->name == b->name || (is_cpu_time(a) && is_cpu_time(b)));
 }
 
+/* The metric of `profile` that can be added to `metric`, or NULL. */
+static const Metric *addable_in(const Profile *profile, const Metric *metric) {
+  for (Id id = 0; id < profile->metrics->len; id++)
+    if (can_be_added(metric, profile_metric(profile, id)))
+      return profile_metric(profile, id);
+  return NULL;
+}
+
+static const Metric *cpu_time_of(const Profile *profile) {
+  Id id = profile_find_metric(profile, METRIC_CPU);
+  return id == NO_ID ? NULL : profile_metric(profile, id);
+}
+
 /* The metric of `from` that adds to one of `into`, or NULL. */
 static const Metric *counterpart(const Merge *merge, const Metric *metric) {
-  if (metric == profile_shown_metric(merge->into))
+  if (!merge->is_same_run && metric == profile_shown_metric(merge->into))
     return profile_shown_metric(merge->from);
-  for (Id id = 0; id < merge->from->metrics->len; id++)
-    if (can_be_added(metric, profile_metric(merge->from, id)))
-      return profile_metric(merge->from, id);
-  return NULL;
+  const Metric *other = addable_in(merge->from, metric);
+  /* The wall time of a process that nobody saw wait is its CPU time. */
+  return !other && merge->is_same_run && metric_holds_cpu_time(metric) ? cpu_time_of(merge->from)
+                                                                       : other;
 }
 
 static bool check_metrics(const Merge *merge, GError **error) {
@@ -63,29 +77,64 @@ static uint64_t common_period(uint64_t a, uint64_t b) {
   return a;
 }
 
-static void adopt_metrics(Profile *into, const Profile *from) {
-  for (Id id = 0; id < from->metrics->len; id++) {
-    const Metric *metric = profile_metric(from, id);
-    Id copy = profile_add_metric(into, metric->name, metric->unit);
-    profile_metric(into, copy)->period = metric->period;
-  }
-  into->metric = from->metric;
-  into->format = from->format;
+static void add_losses(Metric *into, const Metric *from) {
+  into->unsampled += from->unsampled;
+  into->left_out += from->left_out;
+  for (guint i = 0; i < from->losses->len; i++)
+    metric_explain_loss(into, &g_array_index(from->losses, Loss, i));
 }
 
-static void keep_common_metrics(const Merge *merge) {
+/* `traces` maps the ids of `from`, or is NULL where they are the same. */
+static void add_values(Metric *into, const Metric *from, const Id *traces, double sign) {
+  for (Id id = 0; id < from->values->len; id++) {
+    Value value = metric_value(from, id);
+    metric_add_to_sum(into, traces ? traces[id] : id, (Value){sign * value.weight, value.samples});
+  }
+  into->has_untimed |= from->has_untimed;
+  for (guint i = 0; !into->has_untimed && i < from->events->len; i++) {
+    Event event = g_array_index(from->events, Event, i);
+    event.trace = traces ? traces[event.trace] : event.trace;
+    event.value.weight *= sign;
+    g_array_append_val(into->events, event);
+  }
+}
+
+/* Gives `into` the metrics that only `from` has. If `from` shows one of those, so does `into`. */
+static void adopt_metrics(Profile *into, const Profile *from) {
+  const Metric *cpu = cpu_time_of(into);
+  bool is_new = into->metrics->len == 0;
+  for (Id id = 0; id < from->metrics->len; id++) {
+    const Metric *metric = profile_metric(from, id);
+    if (!is_new && addable_in(into, metric))
+      continue;
+    Id copy_id = profile_add_metric(into, metric->name, metric->unit);
+    Metric *copy = profile_metric(into, copy_id);
+    copy->period = metric->period;
+    if (cpu && metric_holds_cpu_time(copy)) {
+      add_losses(copy, cpu);
+      add_values(copy, cpu, NULL, 1);
+    }
+    if (id == from->metric)
+      into->metric = copy_id;
+  }
+  if (is_new)
+    into->format = from->format;
+}
+
+/* Between runs, the sum of a metric that one of them lacks would be partial, so it is dropped. */
+static void match_metrics(const Merge *merge) {
   Profile *into = merge->into;
   for (Id id = into->metrics->len; id-- > 0;) {
     Metric *metric = profile_metric(into, id);
     const Metric *other = counterpart(merge, metric);
-    if (!other) {
+    if (other)
+      metric->period = common_period(metric->period, other->period);
+    if (other && !merge->is_base)
+      add_losses(metric, other);
+    if (!other && !merge->is_same_run) {
       g_ptr_array_remove_index(into->metrics, id);
       into->metric -= into->metric > id;
-      continue;
     }
-    metric->period = common_period(metric->period, other->period);
-    if (!merge->is_base)
-      metric->unsampled += other->unsampled;
   }
 }
 
@@ -135,6 +184,20 @@ static void copy_threads(Merge *merge) {
     merge->label_sets[id] = profile_add_labels(merge->into, profile_labels(from, id));
 }
 
+/* Runs follow each other, so their durations add up. The parts of one run overlap. */
+static void add_span(const Merge *merge) {
+  Profile *into = merge->into;
+  const Profile *from = merge->from;
+  int64_t start_ns = into->start_ns;
+  if (from->start_ns && (!start_ns || from->start_ns < start_ns))
+    into->start_ns = from->start_ns;
+  if (merge->is_same_run && start_ns && from->start_ns)
+    into->duration_ns =
+        MAX(start_ns + into->duration_ns, from->start_ns + from->duration_ns) - into->start_ns;
+  else if (__builtin_add_overflow(into->duration_ns, from->duration_ns, &into->duration_ns))
+    into->duration_ns = 0;
+}
+
 /* What describes the runs themselves, and so is not taken from a base. */
 static void copy_runs(Merge *merge) {
   Profile *into = merge->into;
@@ -156,17 +219,12 @@ static void copy_runs(Merge *merge) {
   g_ptr_array_extend(into->inputs, from->inputs, NULL, NULL);
   if (g_strcmp0(into->format, from->format) != 0)
     into->format = "mixed";
-  if (from->start_ns && (!into->start_ns || from->start_ns < into->start_ns))
-    into->start_ns = from->start_ns;
-  if (__builtin_add_overflow(into->duration_ns, from->duration_ns, &into->duration_ns))
-    into->duration_ns = 0;
+  add_span(merge);
 }
 
 static void copy_traces(const Merge *merge) {
   Profile *into = merge->into;
-  g_autofree const Metric **sources = g_new(const Metric *, into->metrics->len);
-  for (Id metric = 0; metric < into->metrics->len; metric++)
-    sources[metric] = counterpart(merge, profile_metric(into, metric));
+  g_autofree Id *traces = g_new(Id, merge->from->traces->len);
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Id));
   for (Id id = 0; id < merge->from->traces->len; id++) {
     Trace trace = *profile_trace(merge->from, id);
@@ -177,21 +235,21 @@ static void copy_traces(const Merge *merge) {
     trace.thread = mapped(merge->threads, trace.thread);
     trace.labels = mapped(merge->label_sets, trace.labels);
     trace.is_base ^= merge->is_base;
-    Id copy = profile_add_trace(into, &trace);
-    for (Id metric = 0; metric < into->metrics->len; metric++) {
-      Value value = metric_value(sources[metric], id);
-      value.weight *= merge->is_base ? -1 : 1;
-      profile_add_value(into, copy, metric, value);
-    }
+    traces[id] = profile_add_trace(into, &trace);
+  }
+  for (Id id = 0; id < into->metrics->len; id++) {
+    const Metric *other = counterpart(merge, profile_metric(into, id));
+    if (other)
+      add_values(profile_metric(into, id), other, traces, merge->is_base ? -1 : 1);
   }
 }
 
 static bool run_merge(Merge *merge, GError **error) {
-  if (merge->into->metrics->len == 0)
+  if (merge->into->metrics->len == 0 || merge->is_same_run)
     adopt_metrics(merge->into, merge->from);
-  if (!check_metrics(merge, error))
+  if (!merge->is_same_run && !check_metrics(merge, error))
     return false;
-  keep_common_metrics(merge);
+  match_metrics(merge);
   copy_names(merge);
   copy_locations(merge);
   if (!merge->is_base)
@@ -212,6 +270,14 @@ static bool run_merge(Merge *merge, GError **error) {
 bool merge_profile(Profile *into, const Profile *from, MergeThreads threads, GError **error) {
   Merge merge = {.into = into, .from = from, .keeps_threads = threads == MERGE_KEEP_THREADS};
   return run_merge(&merge, error);
+}
+
+void merge_part(Profile *run, const Profile *part, MergeThreads threads) {
+  Merge merge = {.into = run,
+                 .from = part,
+                 .keeps_threads = threads == MERGE_KEEP_THREADS,
+                 .is_same_run = true};
+  run_merge(&merge, NULL);
 }
 
 bool merge_base(Profile *into, const Profile *base, GError **error) {

@@ -13,6 +13,10 @@ typedef enum {
  * only one of the two has are dropped, since their sums would be partial. */
 bool merge_profile(Profile *into, const Profile *from, MergeThreads threads, GError **error);
 
+/* The same for the parts of one run, such as its processes. The run gets every metric of every
+ * part, and the wall time of a part that has none is its CPU time. */
+void merge_part(Profile *run, const Profile *part, MergeThreads threads);
+
 /* Subtracts `base`: its traces join `into` as is_base. Both must be symbolized already. */
 bool merge_base(Profile *into, const Profile *base, GError **error);
 

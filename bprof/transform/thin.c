@@ -1,5 +1,6 @@
 #include "transform/thin.h"
 
+#include "bmon_losses.h"
 #include "model/rewrite.h"
 
 #include <math.h>
@@ -51,6 +52,8 @@ void thin_samples(Profile *profile, unsigned period) {
   profile_rewrite_traces(profile, thin_trace, &(Thinning){thinners, profile->metrics->len});
   for (Id id = 0; id < profile->metrics->len; id++) {
     profile_metric(profile, id)->unsampled += thinners[id].carried[0];
+    metric_explain_loss(profile_metric(profile, id),
+                        &(Loss){.cause = LOSS_THINNED, .weight = thinners[id].carried[0]});
     profile_metric(profile, id)->period *= period;
   }
 }

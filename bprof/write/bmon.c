@@ -3,6 +3,7 @@
 
 #include "base/errors.h"
 #include "format/bmon_extras.h"
+#include "write/rounding.h"
 
 #include <math.h>
 
@@ -19,7 +20,9 @@ typedef struct {
   const Metric *cpu, *wall; /* wall may be NULL */
   GString *bytes;
   BmonRef *processes, *threads; /* by id */
+  BmonCount *blanks; /* by trace: its count with no weight; no thread until it is needed */
   GHashTable *nodes;
+  GHashTable *system_calls; /* from a name to its number */
 } Writer;
 
 static guint hash_node(const void *key) {
@@ -36,7 +39,9 @@ static void writer_clear(Writer *writer) {
   g_string_free(writer->bytes, TRUE);
   g_free(writer->processes);
   g_free(writer->threads);
+  g_free(writer->blanks);
   g_hash_table_unref(writer->nodes);
+  g_hash_table_unref(writer->system_calls);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 
@@ -71,6 +76,7 @@ static uint32_t process_flags(const Process *process) {
          (process->has_exited ? BMON_PROCESS_EXITED : 0) |
          (process->perf_was_refused ? BMON_PROCESS_PERF_REFUSED : 0) |
          (process->has_wall_time ? BMON_PROCESS_WALL : 0) |
+         (process->is_from_outside ? BMON_PROCESS_OUTSIDE : 0) |
          (process->signal_was_lost ? BMON_PROCESS_SIGNAL_LOST : 0);
 }
 
@@ -124,6 +130,8 @@ static void append_processes(Writer *writer) {
     Process process = *profile_process(profile, id);
     /* What a filter dropped must not come back as time that was not sampled. */
     process.cpu_ns = whole((double)process.cpu_ns - process.sampled_ns + kept_ns[id]);
+    /* A sum with a run that has no waiting time has none either. */
+    process.has_wall_time &= writer->wall != NULL;
     writer->processes[id] = append_process(writer, &process);
   }
 }
@@ -171,35 +179,118 @@ static bool is_overflow(const Profile *profile, const Location *location) {
                      OVERFLOW_FUNCTION);
 }
 
-static void append_count(Writer *writer, BmonCount count, Value value) {
-  count.samples = whole(value.samples);
-  count.weight_ns = whole(value.weight);
-  if (count.samples > 0 || count.weight_ns > 0)
-    append(writer, BMON_COUNT, &count, sizeof count, NULL);
+static uint32_t system_call_number(Writer *writer, const char *name) {
+  uint32_t number = GPOINTER_TO_UINT(g_hash_table_lookup(writer->system_calls, name));
+  if (!name || number || g_hash_table_size(writer->system_calls) == UINT16_MAX)
+    return number;
+  BmonSystemCall record = {.number = g_hash_table_size(writer->system_calls) + 1,
+                           .text_offset = sizeof record};
+  append(writer, BMON_SYSTEM_CALL, &record, sizeof record, (const char *[]){name, NULL});
+  g_hash_table_insert(writer->system_calls, (void *)name, GUINT_TO_POINTER(record.number));
+  return record.number;
 }
 
-static void append_sample(Writer *writer, Id id) {
+/* Appends the frames of a trace when it is first needed. */
+static BmonCount blank_count(Writer *writer, Id id) {
+  BmonCount *count = &writer->blanks[id];
+  if (count->thread)
+    return *count;
   const Trace *trace = profile_trace(writer->profile, id);
-  BmonCount count = {.thread = writer->threads[trace->thread],
-                     .flags = trace->is_truncated ? BMON_COUNT_TRUNCATED : 0};
+  count->thread = writer->threads[trace->thread];
+  count->flags = count_flags_of(trace->activity) |
+                 (trace->is_truncated ? BMON_COUNT_TRUNCATED : 0) |
+                 (trace->is_past_stall ? BMON_COUNT_PAST_STALL : 0);
   for (uint32_t i = trace->depth; i-- > 0;) {
     const Location *location = profile_location(writer->profile, trace->locations[i]);
     if (location->address_kind != ADDRESS_NONE)
-      count.leaf = intern_frame(writer, count.leaf, location);
+      count->leaf = intern_frame(writer, count->leaf, location);
     else if (is_overflow(writer->profile, location))
-      count.flags |= BMON_COUNT_OVERFLOW;
+      count->flags |= BMON_COUNT_OVERFLOW;
   }
-  Value cpu = metric_value(writer->cpu, id);
-  append_count(writer, count, cpu);
-  if (!writer->wall)
-    return;
-  Value wall = metric_value(writer->wall, id);
-  count.flags |= BMON_COUNT_WAITING;
-  append_count(writer, count, (Value){wall.weight - cpu.weight, wall.samples - cpu.samples});
+  return *count;
 }
 
-static bool came_from_bmon(const Profile *profile) {
-  if (g_strcmp0(profile->format, "bmon") != 0 || profile_find_metric(profile, METRIC_CPU) == NO_ID)
+/* The records of one metric. Those of wall time hold only what CPU time does not. */
+typedef struct {
+  const Metric *metric;
+  uint16_t number; /* 0 for CPU and wall time */
+  Value carry;     /* what rounding has left over */
+} Series;
+
+static void append_count(Writer *writer, Series *series, const Event *event, bool is_timed) {
+  uint64_t samples = whole(round_with_carry(event->value.samples, &series->carry.samples));
+  uint64_t weight = whole(round_with_carry(event->value.weight, &series->carry.weight));
+  if ((samples == 0 && weight == 0) || writer->bytes->len > BMON_SIZE_LIMIT)
+    return;
+  const Profile *profile = writer->profile;
+  const Trace *trace = profile_trace(profile, event->trace);
+  BmonTimedCount record = {.count = blank_count(writer, event->trace)};
+  record.count.samples = samples;
+  record.count.weight_ns = weight;
+  uint32_t number =
+      series->number ? series->number : system_call_number(writer, trace->system_call);
+  record.count.flags |= number << BMON_COUNT_NUMBER_SHIFT |
+                        (series->metric == writer->wall ? BMON_COUNT_WAITING : 0) |
+                        (is_timed ? BMON_COUNT_TIMED : 0);
+  int64_t start_ns =
+      profile_process(profile, profile_thread(profile, trace->thread)->process)->start_ns;
+  record.from_ns = MAX(event->from_ns, start_ns) - start_ns;
+  record.to_ns = MAX(event->to_ns, start_ns) - start_ns;
+  append(writer, series->number ? BMON_VALUE : BMON_COUNT, &record,
+         is_timed ? sizeof record : sizeof record.count, NULL);
+}
+
+/* Whether a trace's part in this series is written as its events, rather than as one sum. */
+static bool has_own_events(const Writer *writer, const Series *series, Id trace) {
+  return metric_has_times(series->metric) &&
+         (series->metric != writer->wall ||
+          activity_is_waiting(profile_trace(writer->profile, trace)->activity));
+}
+
+static void append_series(Writer *writer, Series series) {
+  const Metric *metric = series.metric;
+  for (guint i = 0; i < metric->events->len; i++) {
+    const Event *event = &g_array_index(metric->events, Event, i);
+    if (has_own_events(writer, &series, event->trace))
+      append_count(writer, &series, event, true);
+  }
+  for (Id id = 0; id < writer->profile->traces->len; id++) {
+    Value value = metric_value(metric, id);
+    Value cpu = metric == writer->wall ? metric_value(writer->cpu, id) : (Value){0};
+    Event sum = {.trace = id, .value = {value.weight - cpu.weight, value.samples - cpu.samples}};
+    if (!has_own_events(writer, &series, id))
+      append_count(writer, &series, &sum, false);
+  }
+}
+
+static void append_losses(Writer *writer, const Metric *metric, uint16_t number) {
+  for (guint i = 0; i < metric->losses->len; i++) {
+    const Loss *loss = &g_array_index(metric->losses, Loss, i);
+    BmonLoss record = {
+        .metric = number, .text_offset = sizeof record, .weight = whole(loss->weight)};
+    append(writer, BMON_LOSS, &record, sizeof record, (const char *[]){loss->cause, loss->detail});
+  }
+}
+
+static void append_metric(Writer *writer, Id id) {
+  const Metric *metric = profile_metric(writer->profile, id);
+  uint16_t number = metric == writer->cpu || metric == writer->wall ? 0 : id + 1;
+  BmonMetric record = {.number = number,
+                       .text_offset = sizeof record,
+                       .flags = id == writer->profile->metric ? BMON_METRIC_SHOWN : 0,
+                       .period = metric->period,
+                       .unsampled = whole(metric->unsampled)};
+  if (number)
+    append(writer, BMON_METRIC, &record, sizeof record,
+           (const char *[]){metric->name, metric->unit});
+  if (metric != writer->wall)
+    append_losses(writer, metric, number);
+  append_series(writer, (Series){.metric = metric, .number = number});
+}
+
+/* The format holds addresses, each in a thread of a known process. Only our recorders give that. */
+static bool is_all_recorded(const Profile *profile) {
+  if (profile->processes->len == 0 || profile_find_metric(profile, METRIC_CPU) == NO_ID)
     return false;
   for (Id id = 0; id < profile->threads->len; id++)
     if (profile_thread(profile, id)->process == NO_ID)
@@ -214,7 +305,7 @@ static bool check_profile(const Profile *profile, GError **error) {
   if (profile->has_base)
     return fail(error, "the bmon format cannot hold a difference; leave out --base, "
                        "or use --export=pprof");
-  if (!came_from_bmon(profile))
+  if (!is_all_recorded(profile))
     return fail(error, "--export=bmon takes only bmon.out files as input; "
                        "use --export=pprof for profiles of other formats");
   if (profile->modules->len > UINT16_MAX)
@@ -237,13 +328,15 @@ bool write_bmon(const Profile *profile, FILE *out, GError **error) {
       .bytes = g_string_new_len((const char *)&header, sizeof header),
       .processes = g_new(BmonRef, profile->processes->len),
       .threads = g_new(BmonRef, profile->threads->len),
+      .blanks = g_new0(BmonCount, profile->traces->len),
+      .system_calls = g_hash_table_new(NULL, NULL),
       .nodes = g_hash_table_new_full(hash_node, nodes_equal, g_free, NULL),
   };
   append_processes(&writer);
   append_modules(&writer);
   append_threads(&writer);
-  for (Id id = 0; id < profile->traces->len && writer.bytes->len <= BMON_SIZE_LIMIT; id++)
-    append_sample(&writer, id);
+  for (Id id = 0; id < profile->metrics->len; id++)
+    append_metric(&writer, id);
   if (writer.bytes->len > BMON_SIZE_LIMIT)
     return fail(error,
                 "the profile is past the bmon format's limit of %d GiB; "

@@ -2,7 +2,19 @@
 
 import pytest
 
+import machine
 from harness import installed_copy, workspace
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    """A skip that the machine does not explain is a failure, so a broken product cannot hide."""
+    report = (yield).get_result()
+    if report.skipped:
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected to fail"
+        if not machine.is_expected_skip(reason):
+            report.outcome = "failed"
+            report.longrepr = f"unexpected skip: {reason}; use machine.require()"
 
 
 @pytest.fixture(scope="session")

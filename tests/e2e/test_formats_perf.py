@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import machine
 from harness import share, weight
 from pprof_files import go_top
 
@@ -12,12 +13,9 @@ WORK = 3000000
 
 
 def record(work, *options, command=("./prog", WORK)):
-    result = work.run("perf", "record", "-N", "-B", "-o", "perf.data", "-F", 997,
-                      "-e", "cpu-clock:u", *options, *command, status=None,
-                      env={"HOME": str(work.path)})
-    if result.returncode and re.search("permi|paranoid|not supported", result.stderr, re.I):
-        pytest.skip("the kernel refuses perf_event_open")
-    assert result.returncode == 0, result.stderr
+    machine.require("perf")
+    work.run("perf", "record", "-N", "-B", "-o", "perf.data", "-F", 997, "-e", "cpu-clock:u",
+             *options, *command, env={"HOME": str(work.path)})
 
 
 def script(work, *options):

@@ -4,12 +4,14 @@ import csv
 
 import pytest
 
+import machine
 from harness import SAMPLES, weight
 
 
 def expectations():
     if not SAMPLES.is_dir():
-        return [pytest.param(None, marks=pytest.mark.skip(reason="no public samples here"))]
+        skip = pytest.mark.skip(reason=machine.NEEDS["public samples"][0])
+        return [pytest.param(None, marks=skip)]
     with open(SAMPLES / "expected.tsv", newline="") as table:
         return [pytest.param(row, id=row["file"]) for row in csv.DictReader(table, delimiter="\t")]
 

@@ -9,7 +9,7 @@ from harness import ROOT
 MAY_INCLUDE = {
     "base": set(),
     "model": {"base"},
-    "format": {"base"},
+    "format": {"base", "model"},
     "elf": {"base", "model"},
     "code": {"base", "model", "elf"},
     "unwind": {"base", "model", "elf", "code"},

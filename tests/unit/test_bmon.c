@@ -1,7 +1,9 @@
+#include "analyze/losses.h"
 #include "base/notes.h"
 #include "read/bmon.h"
 #include "read/bmon_records.h"
 #include "suites.h"
+#include "transform/merge.h"
 #include "write/exports.h"
 
 static GString *warnings;
@@ -93,6 +95,26 @@ static BmonRef add_count(GString *file, BmonCount count) {
   return add(file, BMON_COUNT, &count, sizeof count);
 }
 
+/* Both strings together take at most 22 letters. */
+static void add_with_text(GString *file, BmonKind kind, const void *fields, size_t size,
+                          const char *first, const char *second) {
+  uint64_t record[8] = {0};
+  memcpy(record, fields, size);
+  snprintf((char *)record + size, 24, "%s%c%s", first, 0, second);
+  add(file, kind, record, size + 24);
+}
+
+static void add_metric(GString *file, uint16_t number, const char *name, uint32_t flags) {
+  BmonMetric metric = {
+      .number = number, .text_offset = sizeof metric, .flags = flags, .period = 2, .unsampled = 9};
+  add_with_text(file, BMON_METRIC, &metric, sizeof metric, name, "count");
+}
+
+static void add_loss(GString *file, BmonLoss loss, const char *cause, const char *detail) {
+  loss.text_offset = sizeof loss;
+  add_with_text(file, BMON_LOSS, &loss, sizeof loss, cause, detail);
+}
+
 /* One process of 1000 ns with one thread, and no samples yet. */
 static GString *simple_file(uint32_t flags, BmonRef *thread) {
   GString *file = new_file();
@@ -102,6 +124,26 @@ static GString *simple_file(uint32_t flags, BmonRef *thread) {
   add_module(file, 1);
   *thread = add_thread(file, owner, 8);
   return file;
+}
+
+/* A count of running or waiting time, or a value of metric 5. */
+static void add_random_count(GString *file, GRand *random, BmonCount count, bool is_wall,
+                             bool is_timed) {
+  static const uint32_t KINDS[] = {0,
+                                   BMON_COUNT_KERNEL,
+                                   BMON_COUNT_PAST_STALL,
+                                   5 << BMON_COUNT_NUMBER_SHIFT,
+                                   BMON_COUNT_WAITING,
+                                   BMON_COUNT_WAITING | BMON_COUNT_RUNNABLE | BMON_COUNT_PAST_STALL,
+                                   BMON_COUNT_WAITING | BMON_COUNT_BLOCKED |
+                                       3 << BMON_COUNT_NUMBER_SHIFT};
+  uint32_t kind = KINDS[g_rand_int_range(random, 0, is_wall ? 7 : 4)];
+  BmonTimedCount timed = {count, g_rand_int_range(random, 0, 50), g_rand_int_range(random, 50, 99)};
+  timed.count.flags = kind | g_rand_int_range(random, 0, 4) | (is_timed ? BMON_COUNT_TIMED : 0);
+  timed.count.samples = g_rand_int_range(random, 1, 9);
+  timed.count.weight_ns = g_rand_int_range(random, 1, 2000);
+  add(file, kind >> BMON_COUNT_NUMBER_SHIFT == 5 ? BMON_VALUE : BMON_COUNT, &timed,
+      is_timed ? sizeof timed : sizeof count);
 }
 
 static GString *random_file(GRand *random) {
@@ -124,12 +166,17 @@ static GString *random_file(GRand *random) {
   for (int i = 1; i <= FRAMES; i++)
     frames[i] = add_frame(file, frames[g_rand_int_range(random, 0, i)],
                           g_rand_int_range(random, 0, 3), g_rand_int_range(random, 1, 6));
+  add_metric(file, 5, "faults", g_rand_boolean(random) ? BMON_METRIC_SHOWN : 0);
+  BmonSystemCall call = {.number = 3, .text_offset = sizeof call};
+  add_with_text(file, BMON_SYSTEM_CALL, &call, sizeof call, "futex", "");
+  add_loss(file, (BmonLoss){.process = processes[0], .flags = BMON_LOSS_REST}, "killed", "");
+  add_loss(file, (BmonLoss){.metric = 5, .weight = 4}, "dropped", "ring");
+  bool is_timed = g_rand_boolean(random);
   for (int i = 0; i < COUNTS; i++)
-    add_count(file, (BmonCount){.leaf = frames[g_rand_int_range(random, 0, FRAMES + 1)],
-                                .thread = threads[g_rand_int_range(random, 0, THREADS)],
-                                .flags = g_rand_int_range(random, 0, wall ? 8 : 4),
-                                .samples = g_rand_int_range(random, 1, 9),
-                                .weight_ns = g_rand_int_range(random, 1, 2000)});
+    add_random_count(file, random,
+                     (BmonCount){.leaf = frames[g_rand_int_range(random, 0, FRAMES + 1)],
+                                 .thread = threads[g_rand_int_range(random, 0, THREADS)]},
+                     wall, is_timed);
   return file;
 }
 
@@ -141,11 +188,13 @@ static double total(const Profile *profile, const char *name) {
   return sum;
 }
 
-static void describe_sample(GString *text, const Profile *profile, Id id) {
+static char *describe_trace(const Profile *profile, Id id) {
+  GString *text = g_string_new(NULL);
   const Trace *trace = profile_trace(profile, id);
   const Thread *thread = profile_thread(profile, trace->thread);
-  g_string_append_printf(text, "\n%u/%u %s %d", thread->pid, thread->tid, thread->name,
-                         trace->is_truncated);
+  g_string_append_printf(text, "\n%u/%u %s %d%d%d%s", thread->pid, thread->tid, thread->name,
+                         trace->is_truncated, trace->is_past_stall, trace->activity,
+                         trace->system_call ?: "");
   for (uint32_t i = 0; i < trace->depth; i++) {
     const Location *at = profile_location(profile, trace->locations[i]);
     const char *name = at->frame_count       ? profile_function(profile, at->frames->function)->name
@@ -156,22 +205,48 @@ static void describe_sample(GString *text, const Profile *profile, Id id) {
   for (Id metric = 0; metric < profile->metrics->len; metric++) {
     Value value = metric_value(profile_metric(profile, metric), id);
     g_string_append_printf(text, " %.0f/%.0f", value.weight, value.samples);
+    const GArray *events = profile_metric(profile, metric)->events;
+    for (guint i = 0; i < events->len; i++) {
+      const Event *event = &g_array_index(events, Event, i);
+      if (event->trace == id)
+        g_string_append_printf(text, "(%ld-%ld:%.0f)", event->from_ns, event->to_ns,
+                               event->value.weight);
+    }
   }
+  return g_string_free(text, FALSE);
+}
+
+static char *describe_losses(const Metric *metric) {
+  GString *text = g_string_new(NULL);
+  g_autoptr(GArray) rows = losses_of(metric);
+  for (guint i = 0; i < rows->len; i++)
+    g_string_append_printf(text, " %s=%.0f", g_array_index(rows, LossRow, i).cause,
+                           g_array_index(rows, LossRow, i).weight);
+  return g_string_free(text, FALSE);
+}
+
+static int by_text(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 static char *describe(const Profile *profile) {
   GString *text = g_string_new(profile_shown_metric(profile)->name);
-  for (Id id = 0; id < profile->metrics->len; id++)
-    g_string_append_printf(text, " %lu %.0f", profile_metric(profile, id)->period,
-                           profile_metric(profile, id)->unsampled);
+  for (Id id = 0; id < profile->metrics->len; id++) {
+    g_autofree char *losses = describe_losses(profile_metric(profile, id));
+    g_string_append_printf(text, " %lu%s", profile_metric(profile, id)->period, losses);
+  }
   for (Id id = 0; id < profile->processes->len; id++) {
     const Process *p = profile_process(profile, id);
     g_string_append_printf(text, "\n%s %s %u %u %lx %lu %lu %lu %d", p->host, p->command, p->pid,
                            p->program, p->run_id, p->cpu_ns, p->cpu_samples, p->overflow_ns,
                            p->has_exited);
   }
+  g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
   for (Id id = 0; id < profile->traces->len; id++)
-    describe_sample(text, profile, id);
+    g_ptr_array_add(traces, describe_trace(profile, id));
+  g_ptr_array_sort(traces, by_text);
+  for (guint i = 0; i < traces->len; i++)
+    g_string_append(text, traces->pdata[i]);
   return g_string_free(text, FALSE);
 }
 
@@ -184,9 +259,10 @@ START_TEST(records_fill_the_model) {
   add_count(file, (BmonCount){{0}, leaf, thread, BMON_COUNT_WAITING, 4, 4000});
   g_autoptr(Profile) profile = read_file(file);
   g_autofree char *text = describe(profile);
-  ck_assert_str_eq(text, "wall 100 400 100 400\n"
+  ck_assert_str_eq(text, "wall 100 unknown=400 100 unknown=400\n"
                          "host ./prog a 7 0 0 1000 6 0 0\n"
-                         "7/8 sixteen-letters! 0 +20 ab0001+10 600/6 4600/10");
+                         "7/8 sixteen-letters! 000 +20 ab0001+10 600/6 600/6\n"
+                         "7/8 sixteen-letters! 002 +20 ab0001+10 0/0 4000/4");
   ck_assert(profile_module(profile, 0)->is_program);
   ck_assert_int_eq(profile->duration_ns, 5000);
   ck_assert_str_eq(warnings->str, "");
@@ -201,9 +277,92 @@ START_TEST(everything_survives_a_round_trip) {
     g_autoptr(GString) copy = written(first);
     g_autoptr(Profile) second = read_file(copy);
     g_autofree char *before = describe(first), *after = describe(second);
-    ck_assert_str_eq(before, after);
+    ck_assert_msg(g_str_equal(before, after), "file %d changed", i);
     ck_assert_uint_le(copy->len, file->len);
   }
+}
+END_TEST
+
+START_TEST(values_are_never_taken_for_cpu_time) {
+  BmonRef thread;
+  g_autoptr(GString) file = simple_file(0, &thread);
+  BmonCount value = {.thread = thread, .flags = 1 << BMON_COUNT_NUMBER_SHIFT, .weight_ns = 70};
+  add_metric(file, 1, "faults", BMON_METRIC_SHOWN);
+  add(file, BMON_VALUE, &value, sizeof value);
+  add_count(file, (BmonCount){.thread = thread, .samples = 3, .weight_ns = 300});
+  g_autoptr(Profile) profile = read_file(file);
+  ck_assert_str_eq(profile_shown_metric(profile)->name, "faults");
+  ck_assert_double_eq(total(profile, "faults"), 70);
+  ck_assert_double_eq(total(profile, METRIC_CPU), 300);
+  value.flags = 2 << BMON_COUNT_NUMBER_SHIFT;
+  add(file, BMON_VALUE, &value, sizeof value);
+  assert_refused(file, "no known metric");
+}
+END_TEST
+
+START_TEST(losses_explain_no_more_and_no_less_than_is_unsampled) {
+  const struct {
+    uint64_t first, second;
+    uint32_t flags;
+    const char *losses;
+  } cases[] = {{100, 200, 0, " unknown=700 b=200 a=100"},
+               {100, 200, BMON_LOSS_REST, " b=900 a=100"},
+               {3000, 1000, BMON_LOSS_REST, " a=750 b=250"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+    g_autoptr(GString) file = new_file();
+    BmonRef process = add_process(file, (BmonProcess){.pid = 7, .cpu_ns = 1000});
+    add_loss(file, (BmonLoss){.process = process, .weight = cases[i].first}, "a", "");
+    add_loss(file,
+             (BmonLoss){.process = process, .flags = cases[i].flags, .weight = cases[i].second},
+             "b", "");
+    g_autoptr(Profile) profile = read_file(file);
+    g_autofree char *losses = describe_losses(profile_shown_metric(profile));
+    ck_assert_str_eq(losses, cases[i].losses);
+  }
+}
+END_TEST
+
+static Profile *part_with(uint32_t process_flags, const char *metric) {
+  BmonRef thread;
+  g_autoptr(GString) file = simple_file(process_flags, &thread);
+  add_count(file, (BmonCount){.thread = thread, .samples = 3, .weight_ns = 300});
+  add_count(file, (BmonCount){.thread = thread, .flags = BMON_COUNT_WAITING, .weight_ns = 5000});
+  BmonCount value = {.thread = thread, .flags = 1 << BMON_COUNT_NUMBER_SHIFT, .weight_ns = 70};
+  add_metric(file, 1, metric, 0);
+  add(file, BMON_VALUE, &value, sizeof value);
+  return read_file(file);
+}
+
+START_TEST(the_parts_of_a_run_merge_by_union_in_any_order) {
+  g_autoptr(Profile) plain = part_with(0, "faults");
+  g_autoptr(Profile) waiting = part_with(BMON_PROCESS_WALL, "misses");
+  for (int order = 0; order < 2; order++) {
+    g_autoptr(Profile) run = profile_new();
+    merge_part(run, order ? plain : waiting, MERGE_KEEP_THREADS);
+    merge_part(run, order ? waiting : plain, MERGE_KEEP_THREADS);
+    g_autoptr(GString) file = written(run);
+    g_autoptr(Profile) read = read_file(file);
+    ck_assert_str_eq(profile_shown_metric(read)->name, METRIC_WALL);
+    ck_assert_double_eq(profile_shown_metric(run)->unsampled, 1400);
+    ck_assert_double_eq(total(read, METRIC_CPU), 600);
+    ck_assert_double_eq(total(read, METRIC_WALL), 5600);
+    ck_assert_double_eq(total(read, "faults"), 70);
+    ck_assert_double_eq(total(read, "misses"), 70);
+  }
+}
+END_TEST
+
+START_TEST(a_sum_of_runs_claims_nothing_that_one_of_them_did_not_measure) {
+  g_autoptr(Profile) plain = part_with(0, "faults");
+  g_autoptr(Profile) waiting = part_with(BMON_PROCESS_WALL, "misses");
+  waiting->metric = profile_find_metric(waiting, METRIC_CPU);
+  g_autoptr(Profile) sum = profile_new();
+  ck_assert(merge_profile(sum, waiting, MERGE_KEEP_THREADS, NULL));
+  ck_assert(merge_profile(sum, plain, MERGE_KEEP_THREADS, NULL));
+  g_autoptr(GString) file = written(sum);
+  g_autoptr(Profile) read = read_file(file);
+  ck_assert_uint_eq(read->metrics->len, 1);
+  ck_assert_double_eq(total(read, METRIC_CPU), 600);
 }
 END_TEST
 
@@ -319,6 +478,10 @@ START_TEST(filtered_time_does_not_become_unsampled) {
 END_TEST
 
 UNIT_SUITE("bmon", records_fill_the_model, everything_survives_a_round_trip,
+           values_are_never_taken_for_cpu_time,
+           losses_explain_no_more_and_no_less_than_is_unsampled,
+           the_parts_of_a_run_merge_by_union_in_any_order,
+           a_sum_of_runs_claims_nothing_that_one_of_them_did_not_measure,
            a_cut_gives_whole_records_or_an_error, a_live_file_gives_its_finished_records,
            a_whole_file_may_have_no_samples, losses_are_told, hostile_files_are_refused,
            any_damaged_byte_gives_a_profile_or_an_error, filtered_time_does_not_become_unsampled)

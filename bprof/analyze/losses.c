@@ -1,0 +1,128 @@
+#include "analyze/losses.h"
+
+#include "analyze/units.h"
+#include "bmon_losses.h"
+
+#include <math.h>
+
+#define ALERT_SHARE 0.1
+
+/* Less time than this is a few ticks at the ends of a run too short to rank lines by. */
+#define ALERT_FLOOR_NS 25e6
+
+enum { MAX_SHOWN_DETAILS = 3 };
+
+typedef struct {
+  const char *cause, *description, *remedy;
+} Wording;
+
+static const Wording WORDINGS[] = {
+    {LOSS_UNKNOWN, "the profile does not say why",
+     "record it with bprof --record --outside, which needs nothing of the program"},
+    {LOSS_SIGNAL_TAKEN, "the program took the sampling signal for itself",
+     "use bprof --record --outside, which sends no signal"},
+    {LOSS_THINNED, "--sample-period left it over", "lower --sample-period"},
+};
+
+static Wording wording_of(const char *cause) {
+  for (size_t i = 0; i < G_N_ELEMENTS(WORDINGS); i++)
+    if (g_str_equal(WORDINGS[i].cause, cause))
+      return WORDINGS[i];
+  return (Wording){cause, cause, "use a newer bprof, which knows this cause"};
+}
+
+static int heavier_loss_first(const void *left, const void *right) {
+  const Loss *a = left, *b = right;
+  return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static int heavier_row_first(const void *left, const void *right) {
+  const LossRow *a = left, *b = right;
+  return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+/* Takes all the losses of the first one's cause out of `losses`, which has the heaviest first. */
+static LossRow take_row(GArray *losses) {
+  const char *cause = g_array_index(losses, Loss, 0).cause;
+  Wording wording = wording_of(cause);
+  g_autoptr(GString) description = g_string_new(wording.description);
+  double weight = 0;
+  unsigned details = 0;
+  for (guint i = 0; i < losses->len;) {
+    Loss loss = g_array_index(losses, Loss, i);
+    if (loss.cause != cause) {
+      i++;
+      continue;
+    }
+    g_array_remove_index(losses, i);
+    weight += loss.weight;
+    if (loss.detail && details++ <= MAX_SHOWN_DETAILS)
+      g_string_append_printf(description, "%s%s", details == 1 ? " (" : ", ",
+                             details <= MAX_SHOWN_DETAILS ? loss.detail : "...");
+  }
+  g_string_append(description, details ? ")" : "");
+  return (LossRow){cause, intern(description->str), intern(wording.remedy), weight};
+}
+
+/* The recorded losses in whole units, cut down to `unsampled` or filled up to it. */
+static GArray *balanced_losses(const Metric *metric) {
+  double claimed = 0, left = metric->unsampled;
+  for (guint i = 0; i < metric->losses->len; i++)
+    claimed += g_array_index(metric->losses, Loss, i).weight;
+  GArray *losses = g_array_new(FALSE, FALSE, sizeof(Loss));
+  for (guint i = 0; i < metric->losses->len; i++) {
+    Loss loss = g_array_index(metric->losses, Loss, i);
+    loss.weight = floor(loss.weight * MIN(1, metric->unsampled / claimed));
+    if (loss.weight > 0)
+      g_array_append_val(losses, loss);
+    left -= MAX(loss.weight, 0);
+  }
+  g_array_sort(losses, heavier_loss_first);
+  /* What rounding left over is no mystery. */
+  if (losses->len > 0 && left <= metric->losses->len)
+    g_array_index(losses, Loss, 0).weight += left;
+  else if (left > 0)
+    g_array_append_vals(losses, &(Loss){.cause = intern(LOSS_UNKNOWN), .weight = left}, 1);
+  return losses;
+}
+
+GArray *losses_of(const Metric *metric) {
+  g_autoptr(GArray) losses = balanced_losses(metric);
+  GArray *rows = g_array_new(FALSE, FALSE, sizeof(LossRow));
+  while (losses->len > 0) {
+    LossRow row = take_row(losses);
+    g_array_append_val(rows, row);
+  }
+  g_array_sort(rows, heavier_row_first);
+  return rows;
+}
+
+static double sampled_weight(const Profile *profile, const Metric *metric) {
+  double sum = metric->left_out;
+  for (Id id = 0; id < profile->traces->len; id++)
+    if (!profile_trace(profile, id)->is_base)
+      sum += fabs(metric_value(metric, id).weight);
+  return sum;
+}
+
+char *loss_alert(const Profile *profile) {
+  const Metric *metric = profile_shown_metric(profile);
+  /* Only CPU time goes unsampled, and long waits must not make that look small. */
+  Id cpu = profile_find_metric(profile, METRIC_CPU);
+  if (metric_holds_cpu_time(metric) && cpu != NO_ID)
+    metric = profile_metric(profile, cpu);
+  if (metric->unsampled <= (metric_is_time(metric) ? ALERT_FLOOR_NS : 0))
+    return NULL;
+  double share = metric->unsampled / (metric->unsampled + sampled_weight(profile, metric));
+  if (share <= ALERT_SHARE)
+    return NULL;
+  g_autoptr(GArray) rows = losses_of(metric);
+  const LossRow *heaviest = &g_array_index(rows, LossRow, 0);
+  g_autofree char *all = format_weight(metric, metric->unsampled);
+  g_autofree char *most = format_weight(metric, heaviest->weight);
+  g_autofree char *part =
+      heaviest->weight < 0.9 * metric->unsampled ? g_strdup_printf("for %s of it, ", most) : NULL;
+  return g_strdup_printf("%.0f%% of the %s is unsampled (%s): %s%s; %s", 100 * share,
+                         metric_holds_cpu_time(metric) ? "CPU time" : metric->name, all,
+                         part ? part : "", heaviest->description, heaviest->remedy);
+}

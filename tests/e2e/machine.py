@@ -1,0 +1,65 @@
+"""What this machine allows, found out without bprof or libbmon, and the only reasons to skip.
+
+conftest.py fails any test that skips for a reason that is not listed here, or that is untrue.
+"""
+
+import functools
+import os
+import platform
+import subprocess
+import sys
+
+import pytest
+
+from harness import NOBODY, SAMPLES
+
+OPEN_TASK_CLOCK = """
+import ctypes, platform, struct, sys
+SOFTWARE, TASK_CLOCK, USER_ONLY = 1, 1, 0b1100000
+flags = 0 if sys.argv[1] == "kernel" else USER_ONLY
+attributes = struct.pack("IIQQQQQ", SOFTWARE, 128, TASK_CLOCK, 10**9, 0, 0, flags) + bytes(80)
+number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
+sys.exit(ctypes.CDLL(None).syscall(number, attributes, 0, -1, -1, 0) < 0)
+"""
+
+
+def succeeds(*command, **more):
+    return subprocess.run(command, capture_output=True, cwd="/", **more).returncode == 0
+
+
+def is_root():
+    return os.geteuid() == 0
+
+
+@functools.lru_cache(maxsize=None)
+def allows_perf(mode="user", unprivileged=False):
+    user = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if unprivileged and is_root() else {}
+    return succeeds(sys.executable, "-c", OPEN_TASK_CLOCK, mode, **user)
+
+
+# For each thing that a test may need: the reason to skip, and whether the machine has it.
+NEEDS = {
+    "perf": ("the kernel refuses perf_event_open to ordinary users",
+             lambda: allows_perf(unprivileged=True)),
+    "kernel samples": ("the kernel refuses samples of itself", lambda: allows_perf("kernel")),
+    "root": ("this takes root", is_root),
+    "mount namespace": ("this machine allows no mount namespace",
+                        lambda: succeeds("unshare", "--map-root-user", "--mount", "true")),
+    "x86-64": ("this takes an x86-64 machine", lambda: platform.machine() == "x86_64"),
+    "public samples": ("there are no public samples here", SAMPLES.is_dir),
+}
+
+
+def has(need):
+    return NEEDS[need][1]()
+
+
+def require(*needs):
+    """Skips the test unless the machine has all these NEEDS."""
+    for need in needs:
+        if not has(need):
+            pytest.skip(NEEDS[need][0])
+
+
+def is_expected_skip(reason):
+    return any(reason.endswith(text) and not probe() for text, probe in NEEDS.values())
