@@ -43,6 +43,7 @@ bprof_bprof_SOURCES = \
   bprof/cli/modes.c bprof/cli/modes.h \
   bprof/cli/options.c bprof/cli/options.h \
   bprof/cli/prepare.c bprof/cli/prepare.h \
+  bprof/cli/status_guard.c bprof/cli/status_guard.h \
   bprof/cli/terminal.c bprof/cli/terminal.h
 
 completiondir = $(datadir)/bash-completion/completions

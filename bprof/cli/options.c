@@ -12,6 +12,8 @@ enum {
   OPTION_BASE,
   OPTION_CANONICAL,
   OPTION_DEBUG_DIR,
+  OPTION_DURATION,
+  OPTION_EVENT,
   OPTION_EXPORT,
   OPTION_FOCUS,
   OPTION_HZ,
@@ -21,6 +23,7 @@ enum {
   OPTION_METRIC,
   OPTION_NO_DEMANGLE,
   OPTION_NO_REPORT,
+  OPTION_OUTSIDE,
   OPTION_RECORD,
   OPTION_SAMPLE_PERIOD,
   OPTION_SELF,
@@ -34,12 +37,15 @@ enum {
 };
 
 /* The leading '-' returns operands in their place, so that a recorded command keeps its options. */
-static const char SHORT_OPTIONS[] = "-:d:hi:n:o:qs:";
+static const char SHORT_OPTIONS[] = "-:d:hi:n:o:p:qs:";
 
 static const struct option LONG_OPTIONS[] = {
+    {"attach", required_argument, NULL, 'p'},
     {"base", required_argument, NULL, OPTION_BASE},
     {"canonical", no_argument, NULL, OPTION_CANONICAL},
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
+    {"duration", required_argument, NULL, OPTION_DURATION},
+    {"event", required_argument, NULL, OPTION_EVENT},
     {"export", required_argument, NULL, OPTION_EXPORT},
     {"flat", no_argument, NULL, OPTION_VIEW},
     {"focus", required_argument, NULL, OPTION_FOCUS},
@@ -55,6 +61,7 @@ static const struct option LONG_OPTIONS[] = {
     {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},
     {"no-report", no_argument, NULL, OPTION_NO_REPORT},
     {"output", required_argument, NULL, 'o'},
+    {"outside", no_argument, NULL, OPTION_OUTSIDE},
     {"quiet", no_argument, NULL, 'q'},
     {"record", no_argument, NULL, OPTION_RECORD},
     {"sample-period", required_argument, NULL, OPTION_SAMPLE_PERIOD},
@@ -112,6 +119,15 @@ static bool parse_number(const char *option, const char *text, unsigned least, u
   return true;
 }
 
+static bool parse_duration(const char *text, int64_t *duration_ns, GError **error) {
+  char *end;
+  double seconds = g_ascii_strtod(text, &end);
+  if (*end || !(seconds >= 1e-3 && seconds <= 1e9))
+    return fail_usage(error, "--duration takes seconds, such as 10 or 0.5, not '%s'", text);
+  *duration_ns = (int64_t)(seconds * 1e9);
+  return true;
+}
+
 /* An option that is given twice matches either pattern. */
 static bool parse_pattern(const char *option, const char *text, GRegex **pattern, GError **error) {
   g_autoptr(GRegex) earlier = *pattern;
@@ -159,6 +175,8 @@ static bool *flag_of(Options *options, int code) {
     return &options->keeps_mangled;
   case OPTION_NO_REPORT:
     return &options->skips_report;
+  case OPTION_OUTSIDE:
+    return &options->record.outside;
   case OPTION_RECORD:
     return &options->records;
   case OPTION_UNCOMPRESSED:
@@ -184,6 +202,17 @@ static bool take_option(Options *options, int code, const char *name, char *valu
     return parse_number("-n", value, 0, INT_MAX, (unsigned *)&options->view.rows, error);
   case OPTION_HZ:
     return parse_number("--hz", value, 1, MAX_HZ, &options->record.hz, error);
+  case 'p':
+    if (options->record.pid)
+      return fail_usage(error, "--attach takes one process; run a bprof for each");
+    return parse_number("--attach", value, 1, INT_MAX, (unsigned *)&options->record.pid, error);
+  case OPTION_DURATION:
+    return parse_duration(value, &options->record.duration_ns, error);
+  case OPTION_EVENT:
+    if (options->record.event)
+      return fail_usage(error, "--event takes one event; record a run for each");
+    options->record.event = value;
+    return true;
   case OPTION_SAMPLE_PERIOD:
     return parse_number("--sample-period", value, 1, INT_MAX, &options->sample_period, error);
   case OPTION_SORT:
@@ -257,11 +286,26 @@ static bool refuse_option(int code, const char *word, GError **error) {
   return fail_usage(error, "unknown option %s", word);
 }
 
+static bool check_attaching(const Options *options, GError **error) {
+  if (options->executable || options->has_input_option || *options->record.command)
+    return fail_usage(error, "--attach records a running process, and takes no command or profile");
+  if (options->mode->export && (!options->output || g_str_equal(options->output, "-")))
+    return fail_usage(error, "--attach reports on standard error, so %s needs -o FILE",
+                      options->mode->option);
+  return true;
+}
+
 static bool check_recording(const Options *options, GError **error) {
+  const RecordOptions *record = &options->record;
+  if (record->pid)
+    return check_attaching(options, error);
+  if (record->duration_ns)
+    return fail_usage(error, "--duration goes with --attach; timeout(1) can end a command");
   if (!options->records) {
-    if (options->record.hz || options->record.wall || options->skips_report)
-      return fail_usage(error, "--hz, --wall and --no-report go with --record");
-    return true;
+    if (record->hz || record->wall || options->skips_report)
+      return fail_usage(error, "--hz, --wall and --no-report go with --record or --attach");
+    return !record->outside ||
+           fail_usage(error, "--outside and --event go with --record or --attach");
   }
   if (options->executable || options->has_input_option)
     return fail_usage(error, "--record comes before its command, and reads no other profile");
@@ -299,6 +343,8 @@ static void draw_conclusions(Options *options) {
     options->view.has_sort = true;
     options->view.sort = columns->first == MEASURE_SELF ? MEASURE_SELF : MEASURE_INCLUSIVE;
   }
+  options->records |= options->record.pid != 0;
+  options->record.outside |= options->record.pid || options->record.event;
   options->record.wall |= options->records && g_strcmp0(options->metric, METRIC_WALL) == 0;
   options->record.debug_dirs = strings_of(options->debug_dirs);
   options->annotate.directory = options->output;

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127 };
 
 static const int relayed_signals[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT,
                                       SIGUSR1, SIGUSR2, SIGALRM, SIGTSTP};
@@ -92,7 +92,7 @@ bool command_fork(Command *command, char **words, char **environment, GError **e
   close(ends[1]);
   if (pid < 0) {
     close(ends[0]);
-    command->status = STATUS_CANNOT_RUN;
+    command->outcome->status = STATUS_CANNOT_RUN;
     return fail(error, "cannot start %s: %s; check ulimit -u and the free memory", words[0],
                 g_strerror(cause));
   }
@@ -111,10 +111,11 @@ bool command_release(Command *command, GError **error) {
   send(command->line, "", 1, MSG_NOSIGNAL);
   if (read(command->line, &cause, sizeof cause) == sizeof cause) {
     command_cancel(command);
-    command->status = status_of_failure(cause);
+    command->outcome->status = status_of_failure(cause);
     return fail_to_run(command->target.name, cause, error);
   }
   close(command->line);
+  command->outcome->pid = command->target.pid;
   witness_start(&command->witness);
   return true;
 }
@@ -147,8 +148,8 @@ static void reap(Command *command) {
     command->target.cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     if (pid == command->target.pid && !command->target.has_ended) {
       command->target.has_ended = true;
-      command->status =
-          WIFSIGNALED(status) ? STATUS_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+      command->outcome->status = shell_status(status);
+      command->outcome->has_ended = true;
       witness_stop(&command->witness);
     }
   }

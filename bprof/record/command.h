@@ -2,6 +2,7 @@
 #ifndef BPROF_RECORD_COMMAND_H
 #define BPROF_RECORD_COMMAND_H
 
+#include "record/outcome.h"
 #include "record/target.h"
 #include "record/witness.h"
 
@@ -12,8 +13,8 @@
 
 typedef struct {
   Target target;
-  int status; /* as a shell gives it, once it has ended or failed to start */
-  int line;   /* to the child while it is held */
+  CommandOutcome *outcome;
+  int line; /* to the child while it is held */
   bool is_stopped;
   bool was_asked_to_stop; /* by a SIGTSTP that the command has not obeyed yet */
   bool had_terminal;      /* when it stopped, in a process group of its own */

@@ -98,6 +98,51 @@ bool proc_switches(pid_t pid, pid_t tid, Switches *switches) {
   return true;
 }
 
+/* The line holds an id for each PID namespace that the thread is in, the innermost last. */
+static pid_t innermost_id(const char *status, const char *label, pid_t outermost) {
+  char *rest = strstr(status, label);
+  pid_t id = outermost;
+  for (rest = rest ? rest + strlen(label) : NULL; rest && *rest == '\t';)
+    id = strtol(rest + 1, &rest, 10);
+  return id;
+}
+
+/* The line starts with the real, the effective and the saved id. */
+static bool has_only_id(const char *status, const char *label, unsigned id) {
+  char line[LINE_SIZE];
+  snprintf(line, sizeof line, "%s\t%u\t%u\t%u\t", label, id, id, id);
+  return strstr(status, line);
+}
+
+bool proc_status(pid_t pid, pid_t tid, ThreadStatus *status) {
+  char text[STATUS_SIZE];
+  if (!read_text(pid, tid, "status", text, sizeof text))
+    return false;
+  pid = field(text, "\nTgid:", 10);
+  *status = (ThreadStatus){
+      .pid = pid,
+      .inner_pid = innermost_id(text, "\nNStgid:", pid),
+      .inner_tid = innermost_id(text, "\nNSpid:", tid),
+      .has_our_ids = has_only_id(text, "\nUid:", getuid()) && has_only_id(text, "\nGid:", getgid()),
+      .is_runnable = strstr(text, "\nState:\tR"),
+      .switches = {.blocked = field(text, "\nvoluntary_ctxt_switches:", 10),
+                   .preempted = field(text, "\nnonvoluntary_ctxt_switches:", 10)}};
+  return true;
+}
+
+/* A main thread that has ended before the others looks like an ended process. */
+bool proc_has_ended(pid_t pid) {
+  char text[STATUS_SIZE];
+  if (!read_text(pid, pid, "status", text, sizeof text))
+    return errno != EMFILE && errno != ENFILE;
+  return strstr(text, "\nState:\tZ") && field(text, "\nThreads:", 10) <= 1;
+}
+
+bool proc_may_examine(pid_t pid) {
+  char text[LINE_SIZE];
+  return read_text(pid, pid, "maps", text, sizeof text) || (errno != EACCES && errno != EPERM);
+}
+
 uint64_t proc_pending_signals(pid_t pid) {
   char status[STATUS_SIZE];
   return read_text(pid, pid, "status", status, sizeof status) ? field(status, "\nShdPnd:", 16) : 0;

@@ -27,6 +27,14 @@ typedef struct {
   int64_t blocked, preempted;
 } Switches;
 
+typedef struct {
+  pid_t pid;                  /* of its process */
+  pid_t inner_pid, inner_tid; /* as it sees them, in its own PID namespace */
+  bool has_our_ids;           /* each of its user and group ids is ours */
+  bool is_runnable;
+  Switches switches;
+} ThreadStatus;
+
 typedef enum { THREAD_GONE, THREAD_FORBIDDEN, THREAD_RUNNABLE, THREAD_BLOCKED } ThreadState;
 
 /* Replaces the pid_t entries of `tids`. */
@@ -41,6 +49,13 @@ void proc_add_children(pid_t pid, pid_t tid, GArray *children);
 /* The CPU time of a process and of the children that it has waited for, to a clock tick. */
 double proc_cpu_ns(pid_t pid);
 
+/* Whether it is gone, or is only left for its parent to wait for. */
+bool proc_has_ended(pid_t pid);
+
+/* Whether the kernel shows us its mappings. It asks the same of those who sample it. */
+bool proc_may_examine(pid_t pid);
+
+bool proc_status(pid_t pid, pid_t tid, ThreadStatus *status);
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule);
 bool proc_switches(pid_t pid, pid_t tid, Switches *switches);
 void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]);

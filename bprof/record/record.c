@@ -2,8 +2,10 @@
 
 #include "base/errors.h"
 #include "base/notes.h"
+#include "record/attachment.h"
 #include "record/clock.h"
 #include "record/command.h"
+#include "record/executable.h"
 #include "record/inside/inside.h"
 #include "record/loop.h"
 #include "record/publish.h"
@@ -23,17 +25,20 @@ static void free_recorder(void *recorder) {
   ((Recorder *)recorder)->class->free(recorder);
 }
 
-static Recorder *new_sampler(Session *session, GError **error) {
-  return inside_recorder_new(session->options, &session->destination, error);
-}
+typedef enum { SAMPLE_INSIDE, SAMPLE_OUTSIDE } Sampling;
 
-static bool add_recorders(Session *session, GError **error) {
+static bool add_recorders(Session *session, Sampling sampling, GError **error) {
+  const RecordOptions *options = session->options;
   Recorder *sampler =
-      destination_find(&session->destination, error) ? new_sampler(session, error) : NULL;
+      sampling == SAMPLE_OUTSIDE
+          ? (set_error(error, STATUS_FAILURE, "this build cannot record from outside"), NULL)
+          : inside_recorder_new(options, &session->destination, error);
   if (!sampler)
     return false;
   g_ptr_array_add(session->recorders, sampler);
-  Recorder *wall = session->options->wall ? wall_recorder_new(inside_directory(sampler)) : NULL;
+  Recorder *wall = options->wall && sampling == SAMPLE_INSIDE
+                       ? wall_recorder_new(inside_directory(sampler))
+                       : NULL;
   if (wall)
     g_ptr_array_add(session->recorders, wall);
   return true;
@@ -108,41 +113,104 @@ static void await_descendants(Loop *loop, Command *command) {
                  target->name);
 }
 
-static bool start_command(const Session *session, Command *command, GError **error) {
+static bool fork_command(const Session *session, Command *command, GError **error) {
   g_auto(GStrv) environment = command_environment(session);
-  if (!command_fork(command, session->options->command, environment, error))
-    return false;
-  if (start_recorders(session, &command->target, error))
-    return command_release(command, error);
-  command_cancel(command);
-  command->status = STATUS_FAILURE;
+  return command_fork(command, session->options->command, environment, error);
+}
+
+/* Leaves the command held, with its recorders started. After a failure there is neither. */
+static bool prepare_command(Session *session, Command *command, Sampling sampling, GError **error) {
+  if (add_recorders(session, sampling, error) && fork_command(session, command, error)) {
+    if (start_recorders(session, &command->target, error))
+      return true;
+    command_cancel(command);
+  }
+  g_ptr_array_set_size(session->recorders, 0);
   return false;
 }
 
-static char *run_command(Session *session, Command *command, GError **error) {
+/* What keeps libbmon out of the command where the kernel can sample it all the same; or NULL. */
+static const char *reason_for_outside(const char *command) {
+  ExecutableKind kind = executable_kind(command);
+  if (kind == EXECUTABLE_STATIC || kind == EXECUTABLE_STATIC_PIE)
+    return "statically linked";
+  return kind == EXECUTABLE_GO ? "a Go program" : NULL;
+}
+
+static bool prepare_as_suits(Session *session, Command *command, GError **error) {
+  const char *name = session->options->command[0], *reason = reason_for_outside(name);
+  g_autoptr(GError) refusal = NULL;
+  if (reason && prepare_command(session, command, SAMPLE_OUTSIDE, &refusal))
+    return true;
+  /* libbmon may still get into the programs that it starts. */
+  if (refusal)
+    note_warning("%s is %s, so it can be sampled only from outside, but %s", name, reason,
+                 refusal->message);
+  return prepare_command(session, command, SAMPLE_INSIDE, error);
+}
+
+/* Whoever asks for the outside recorder is told if it is refused, before the run has cost anything.
+ * No other obstacle keeps the command from running. */
+static bool start_command(Session *session, Command *command, GError **error) {
+  const RecordOptions *options = session->options;
   g_autoptr(GError) obstacle = NULL;
-  if (!add_recorders(session, &obstacle))
-    note_warning("%s runs unprofiled: %s", session->options->command[0], obstacle->message);
+  if (destination_find(&session->destination, &obstacle)) {
+    if (options->outside)
+      return prepare_command(session, command, SAMPLE_OUTSIDE, error) &&
+             command_release(command, error);
+    if (prepare_as_suits(session, command, &obstacle))
+      return command_release(command, error);
+  }
+  note_warning("%s runs unprofiled: %s", options->command[0], obstacle->message);
+  return fork_command(session, command, error) && command_release(command, error);
+}
+
+static char *run_command(Session *session, Command *command, GError **error) {
   if (!start_command(session, command, error))
     return NULL;
   g_autoptr(Loop) loop = loop_new(session->recorders, &command->watched);
   for (siginfo_t info; !command->target.has_ended && loop_wait(loop, INT64_MAX, &info);)
     command_take_signal(command, &info);
-  if (obstacle)
+  if (session->recorders->len == 0)
     return NULL;
   await_descendants(loop, command);
   g_clear_pointer(&loop, loop_free); /* its descriptor may be the only one that we can have */
   return finish(session, &command->target, error);
 }
 
-char *record_command(const RecordOptions *options, int *status, GError **error) {
-  Session session = {.options = options,
-                     .recorders = g_ptr_array_new_with_free_func(free_recorder)};
-  Command command = {0};
+static Session session_for(const RecordOptions *options) {
+  return (Session){.options = options, .recorders = g_ptr_array_new_with_free_func(free_recorder)};
+}
+
+char *record_command(const RecordOptions *options, CommandOutcome *outcome, GError **error) {
+  Session session = session_for(options);
+  Command command = {.outcome = outcome};
+  outcome->status = STATUS_FAILURE;
   command_hold_signals(&command);
   char *path = run_command(&session, &command, error);
   g_ptr_array_unref(session.recorders);
   command_restore_signals(&command);
-  *status = command.status;
+  return path;
+}
+
+static char *follow_process(Session *session, Attachment *attachment, GError **error) {
+  if (!destination_find(&session->destination, error) ||
+      !add_recorders(session, SAMPLE_OUTSIDE, error) ||
+      !start_recorders(session, &attachment->target, error))
+    return NULL;
+  Loop *loop = loop_new(session->recorders, &attachment->watched);
+  attachment_await(attachment, loop, session->options->duration_ns);
+  loop_free(loop);
+  return finish(session, &attachment->target, error);
+}
+
+char *record_process(const RecordOptions *options, GError **error) {
+  Attachment attachment;
+  if (!attachment_begin(&attachment, options->pid, error))
+    return NULL;
+  Session session = session_for(options);
+  char *path = follow_process(&session, &attachment, error);
+  g_ptr_array_unref(session.recorders);
+  attachment_end(&attachment);
   return path;
 }
