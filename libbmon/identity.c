@@ -1,5 +1,6 @@
 #include "identity.h"
 
+#include "environment.h"
 #include "sigsafe/process.h"
 #include "sigsafe/text.h"
 
@@ -24,7 +25,7 @@ bool identity_join_run(void) {
   process.run_id = random_number() | 1;
   char value[17] = "";
   append_number(value, sizeof value, process.run_id, 16, 16);
-  setenv(RUN_VARIABLE, value, 1);
+  environment_set(RUN_VARIABLE, value);
   return true;
 }
 

@@ -3,10 +3,9 @@
 #ifndef BMON_LINKAGE_H
 #define BMON_LINKAGE_H
 
-#include "sigsafe/derive.h"
-
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <threads.h>
 
 /* All else is hidden. An interposer gives way to a definition of the program's own. */
@@ -24,9 +23,6 @@ typedef struct {
 } Libc;
 
 const Libc *next_libc(void);
-
-/* Finds libunwind without showing it to the program. Returns NULL, or what went wrong. */
-const char *load_unwinder(Unwinder *unwinder);
 
 typedef void SetPaused(bool paused);
 

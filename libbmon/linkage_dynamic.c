@@ -1,11 +1,8 @@
 #include "linkage.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdatomic.h>
-
-#define QUOTE(name) #name
-#define NAME_OF(macro) QUOTE(macro)
-#define UNWINDER_LIBRARY "libunwind-" NAME_OF(UNW_TARGET) ".so.8"
 
 /* A failed look-up must not show in the program's own dlerror(). */
 static void *find(void *where, const char *name) {
@@ -33,19 +30,6 @@ const Libc *next_libc(void) {
   libc.sigaltstack = find(RTLD_NEXT, "sigaltstack");
   ready = true;
   return &libc;
-}
-
-/* Linked in, libunwind would take over backtrace() and C++ exceptions. */
-const char *load_unwinder(Unwinder *unwinder) {
-  void *library = dlopen(UNWINDER_LIBRARY, RTLD_NOW | RTLD_LOCAL);
-  if (!library)
-    return dlerror();
-#define LOAD(name)                                                                                 \
-  unwinder->name = dlsym(library, NAME_OF(unw_##name));                                            \
-  if (!unwinder->name)                                                                             \
-    return dlerror();
-  UNWINDER_FUNCTIONS(LOAD)
-  return NULL;
 }
 
 SetPaused *find_other_copy(void) {

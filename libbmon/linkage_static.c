@@ -1,5 +1,4 @@
-/* libc.a has each function under a second name. libunwind is part of our object, its names local.
- */
+/* libc.a has each function under a second name. */
 #include "linkage.h"
 
 extern __typeof__(pthread_create) __pthread_create;
@@ -13,12 +12,6 @@ const Libc *next_libc(void) {
   static const Libc libc = {__pthread_create, __thrd_create,     __sigaction,
                             __bsd_signal,     __pthread_sigmask, __sigaltstack};
   return &libc;
-}
-
-const char *load_unwinder(Unwinder *unwinder) {
-#define LOAD(name) unwinder->name = unw_##name;
-  UNWINDER_FUNCTIONS(LOAD)
-  return NULL;
 }
 
 SetPaused *find_other_copy(void) {

@@ -1,7 +1,7 @@
 # The runtime. doc/runtime.md explains the files that -lbmon finds.
 include_HEADERS = libbmon/bmon.h
 dist_man_MANS += doc/libbmon.3
-EXTRA_DIST += tests/soak
+EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh
 
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a
@@ -10,6 +10,7 @@ libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c li
 
 BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/linkage.h \
   libbmon/altstack.c libbmon/altstack.h \
+  libbmon/environment.c libbmon/environment.h \
   libbmon/identity.c libbmon/identity.h \
   libbmon/placement.c libbmon/placement.h \
   libbmon/program.c libbmon/program.h \
@@ -22,22 +23,33 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/linkage.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
   libbmon/sigsafe/forward.c libbmon/sigsafe/forward.h \
   libbmon/sigsafe/handler.c libbmon/sigsafe/handler.h \
-  libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h libbmon/sigsafe/module_record.c \
+  libbmon/sigsafe/libunwind_imports.c libbmon/sigsafe/libunwind_imports.h \
+  libbmon/sigsafe/module_record.c libbmon/sigsafe/module_record.h \
+  libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h \
+  libbmon/sigsafe/private_libunwind.c libbmon/sigsafe/private_libunwind.h \
   libbmon/sigsafe/process.c libbmon/sigsafe/process.h \
-  libbmon/sigsafe/rules.c libbmon/sigsafe/rules.h \
+  libbmon/sigsafe/rule.h libbmon/sigsafe/rules.c libbmon/sigsafe/rules.h \
+  libbmon/sigsafe/signed_returns.c libbmon/sigsafe/signed_returns.h \
   libbmon/sigsafe/state.c libbmon/sigsafe/state.h \
   libbmon/sigsafe/store.c libbmon/sigsafe/store.h \
   libbmon/sigsafe/text.c libbmon/sigsafe/text.h \
   libbmon/sigsafe/tree.c libbmon/sigsafe/tree.h \
   libbmon/sigsafe/walk.c libbmon/sigsafe/walk.h \
   libbmon/sigsafe/warn.c libbmon/sigsafe/warn.h
-BMON_COMMON_OBJS = $(patsubst %.c,%.o,$(filter %.c,$(BMON_COMMON)))
+BMON_COMMON_OBJS = $(patsubst %.c,%.o,$(filter %.c,$(BMON_COMMON))) libbmon/libunwind_image.o
+
+nodist_libbmon_libparts_a_SOURCES = libbmon/libunwind_image.c
+CLEANFILES += libbmon/libunwind_image.c
+libbmon/libunwind_image.c: libbmon/embed_libunwind.sh $(UNWIND_LIBRARY) Makefile
+	$(AM_V_GEN)$(MKDIR_P) libbmon && \
+	  $(SHELL) $(srcdir)/libbmon/embed_libunwind.sh '$(UNWIND_LIBRARY)' '$(READELF)' > $@.new && \
+	  mv $@.new $@
 
 # These must win over the user's CFLAGS: the thread trampolines need their tail calls, ld -r needs
 # real code, and the handler may call only what it is known to, without the lazy binder.
 BMON_CFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto \
   -ftls-model=initial-exec -fno-stack-protector -fno-sanitize=all \
-  -fasynchronous-unwind-tables -Wno-unused-parameter
+  -fasynchronous-unwind-tables -Wno-unused-parameter $(UNWIND_CPPFLAGS)
 libbmon/%.o: override CFLAGS += $(BMON_CFLAGS)
 
 # Each runtime is one object with only its exports global. It has no debug data, which would pass
@@ -51,9 +63,7 @@ libbmon/bmon-dynamic.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_dyn
 	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
 
 libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_static.o
-	$(AM_V_GEN)$(BMON_PRELINK) -Wl,-d,--start-group $(UNWIND_ARCHIVES) -Wl,--end-group && \
-	  $(OBJCOPY) --wildcard -L '_U*' -L 'unw_*' -L 'dwarf_*' -L 'lzma_*' $(BMON_OBJECT) && \
-	  $(BMON_ARCHIVE)
+	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
 
 libbmon/bmon-anchor.o: libbmon/anchor.o
 	$(AM_V_GEN)$(OBJCOPY) --strip-debug libbmon/anchor.o $@

@@ -1,6 +1,8 @@
 /* What only the library that `bprof --record` preloads has. */
 #include "runtime.h"
 
+#include "sigsafe/arch.h"
+
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>

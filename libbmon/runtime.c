@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #pragma GCC visibility push(default)
 #include "bmon.h"
@@ -22,22 +21,6 @@
 enum { EXIT_PATIENCE_NS = 2000000000 };
 
 static SetPaused *other_copy;
-
-/* libunwind opens a pipe as it starts, which only its local API uses, and reopens at need. Leaving
- * it no descriptor to take is the one way to stop that. There is no other thread yet. */
-static const char *start_unwinder(void) {
-  Unwinder unwinder;
-  const char *failure = load_unwinder(&unwinder);
-  if (failure)
-    return failure;
-  struct rlimit files;
-  bool lowered = getrlimit(RLIMIT_NOFILE, &files) == 0 &&
-                 setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, files.rlim_max}) == 0;
-  bool started = derive_start(&unwinder);
-  if (lowered)
-    setrlimit(RLIMIT_NOFILE, &files);
-  return started ? NULL : "libunwind did not start";
-}
 
 /* The first program's file exists from the start. Under the launcher all do, so that short
  * processes show their CPU time. Others make theirs at their first sample. */
@@ -79,11 +62,6 @@ static void start(void) {
   settings_read(first);
   if (find_rival()) {
     WARN(ABOUT_RECORDING, "cannot sample under ", find_rival(), "; build without it to profile");
-    return;
-  }
-  const char *failure = start_unwinder();
-  if (failure) {
-    WARN(ABOUT_RECORDING, failure, "; the program runs unprofiled");
     return;
   }
   stay_loaded();

@@ -3,7 +3,7 @@
 #define BMON_SIGSAFE_AARCH64_H
 
 enum { REGISTER_SPARE = 19, REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_COUNT = 32 };
-enum { CODE_ALIGNMENT = 4, CODE_WINDOW = 16 };
+enum { CODE_ALIGNMENT = 4, CODE_WINDOW = 24 };
 
 #define STUB_RULE .cfa = {.base = REGISTER_SP}, .pc = {.base = 30}
 
@@ -29,6 +29,13 @@ static inline uintptr_t arch_registers(const mcontext_t *context, uintptr_t *reg
   return context->pc;
 }
 
+/* The instruction is xpaclri, which does nothing on a processor that cannot sign. */
+static inline uintptr_t arch_strip_signature(uintptr_t address) {
+  register uintptr_t x30 __asm__("x30") = address;
+  __asm__("hint 7" : "+r"(x30));
+  return x30;
+}
+
 static inline bool arch_is_signal_return(const uint8_t *code) {
   return memcmp(code, "\x68\x11\x80\xd2\x01\0\0\xd4", 8) == 0; /* mov x8, #139; svc 0 */
 }
@@ -37,10 +44,16 @@ static inline uintptr_t arch_signal_context(uintptr_t sp) {
   return sp + sizeof(siginfo_t) + offsetof(ucontext_t, uc_mcontext);
 }
 
+/* A stub jumps through x17, after hints (bti, autia1716) and instructions that set x16 or x17. */
 static inline bool arch_is_stub(const uint8_t *code) {
-  for (int i = 0; i < CODE_WINDOW; i += CODE_ALIGNMENT)
-    if (memcmp(code + i, "\x20\x02\x1f\xd6", 4) == 0) /* br x17 */
+  for (int i = 0; i < CODE_WINDOW; i += CODE_ALIGNMENT) {
+    uint32_t word;
+    memcpy(&word, code + i, sizeof word);
+    if (word == 0xd61f0220) /* br x17 */
       return true;
+    if ((word & 0xfffff01f) != 0xd503201f && (word & 0x1e) != 16)
+      break;
+  }
   return false;
 }
 

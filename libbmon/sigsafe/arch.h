@@ -7,6 +7,7 @@
  *   STUB_RULE                     how to leave a linker stub, as {cfa, return address}
  *   arch_syscall()                returns -errno, and is no cancellation point
  *   arch_registers()              the registers of an interrupted context, and its pc
+ *   arch_strip_signature()        a return address without its pointer authentication code
  *   arch_is_signal_return()       whether this code is the kernel's way out of a handler
  *   arch_signal_context()         where such a frame keeps its mcontext_t
  *   arch_is_stub()                whether this code is in a PLT entry, which may lack unwind data

@@ -1,8 +1,25 @@
-/* Runs one unw_step on symbolic values. Each register starts as a tag of its own, and each load
+/* Unwinds one frame on symbolic values. Each register starts as a tag of its own, and each load
  * from a tagged address yields a new tag, so the registers that come out spell the rule. */
 #include "derive.h"
 
-#include <errno.h>
+#include "private_libunwind.h"
+#include "signed_returns.h"
+#include "warn.h"
+
+#pragma GCC visibility push(hidden)
+#include <libunwind.h>
+
+/* libunwind exports this for its own ptrace library, and declares it in no public header. */
+#define unw_search_unwind_table UNW_OBJ(dwarf_search_unwind_table)
+int unw_search_unwind_table(unw_addr_space_t space, unw_word_t ip, unw_dyn_info_t *table,
+                            unw_proc_info_t *info, int need_unwind_info, void *argument);
+#pragma GCC visibility pop
+
+#if defined(__aarch64__) && UNW_VERSION < UNW_VERSION_CODE(1, 7)
+enum { REFUSES_SIGNING_MARKS = true };
+#else
+enum { REFUSES_SIGNING_MARKS = false };
+#endif
 
 enum { TAG_SHIFT = 36, FIRST_LOAD = 64, MOST_LOADS = 32, TAG_COUNT = FIRST_LOAD + MOST_LOADS };
 static const uint64_t SYMBOLS = UINT64_C(1) << 62; /* no address comes near */
@@ -10,13 +27,13 @@ static const uint64_t SYMBOLS = UINT64_C(1) << 62; /* no address comes near */
 typedef struct {
   const Module *module;
   uintptr_t address;
-  bool described; /* the address has unwind data */
+  FrameInstructions instructions; /* known only where REFUSES_SIGNING_MARKS */
   size_t load_count;
   uint64_t loads[MOST_LOADS]; /* where each came from */
+  Rule rule;
 } Probe;
 
-static Unwinder unwinder;
-static unw_addr_space_t address_space;
+static unw_cursor_t cursor;
 
 static uint64_t symbol(uint64_t tag) {
   return SYMBOLS + (tag << TAG_SHIFT) + (UINT64_C(1) << (TAG_SHIFT - 1));
@@ -40,10 +57,13 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
   if (tag_of(address) < TAG_COUNT && probe->load_count < MOST_LOADS) {
     *value = symbol(FIRST_LOAD + probe->load_count);
     probe->loads[probe->load_count++] = address;
-  } else if (is_readable(probe->module, address))
-    memcpy(value, (const void *)address, sizeof *value);
-  else
+    return 0;
+  }
+  if (!is_readable(probe->module, address))
     return -UNW_EINVAL;
+  memcpy(value, (const void *)address, sizeof *value);
+  if (REFUSES_SIGNING_MARKS)
+    hide_signing_marks(&probe->instructions, (const uint8_t *)address, (uint8_t *)value);
   return 0;
 }
 
@@ -69,7 +89,14 @@ static FrameTable find_table(const Module *module) {
   return module->made_table;
 }
 
-/* Any other error would have libunwind guess from the frame pointer. */
+/* In the releases that need this, the private record begins with the bounds of the CIE's
+ * instructions, and then of the FDE's. */
+static void note_instructions(Probe *probe, const unw_proc_info_t *info) {
+  const uint8_t *const *bounds = info->unwind_info;
+  if (bounds && module_holds(probe->module, (uintptr_t)bounds[2], bounds[3] - bounds[2], PF_R))
+    probe->instructions = (FrameInstructions){bounds[2], bounds[2], bounds[3]};
+}
+
 static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t *info,
                           int need_unwind_info, void *argument) {
   Probe *probe = argument;
@@ -82,9 +109,10 @@ static int find_procedure(unw_addr_space_t space, unw_word_t ip, unw_proc_info_t
                            .u.rti = {.segbase = table.base,
                                      .table_len = table.count * 2 * sizeof(int32_t) / sizeof ip,
                                      .table_data = table.entries}};
-  if (unwinder.search_unwind_table(space, ip, &search, info, need_unwind_info, probe) < 0)
+  if (unw_search_unwind_table(space, ip, &search, info, need_unwind_info, probe) < 0)
     return -UNW_ESTOPUNWIND;
-  probe->described = true;
+  if (REFUSES_SIGNING_MARKS)
+    note_instructions(probe, info);
   return 0;
 }
 
@@ -99,16 +127,14 @@ static int access_no_float(unw_addr_space_t space, unw_regnum_t number, unw_fpre
   return -UNW_EBADREG;
 }
 
-bool derive_start(const Unwinder *functions) {
+static unw_addr_space_t create_address_space(void) {
   unw_accessors_t accessors = {.find_proc_info = find_procedure,
                                .put_unwind_info = release_procedure,
                                .get_dyn_info_list_addr = find_no_dynamic_code,
                                .access_mem = access_memory,
                                .access_reg = access_register,
                                .access_fpreg = access_no_float};
-  unwinder = *functions;
-  address_space = unwinder.create_addr_space(&accessors, 0);
-  return address_space && unwinder.set_caching_policy(address_space, UNW_CACHE_NONE) == 0;
+  return unw_create_addr_space(&accessors, 0);
 }
 
 static Formula formula_of(const Probe *probe, uint64_t value, uint64_t cfa) {
@@ -127,35 +153,44 @@ static Formula formula_of(const Probe *probe, uint64_t value, uint64_t cfa) {
   return (Formula){offset, addend, from_register ? tag : BASE_CFA, load};
 }
 
-static Formula formula_of_register(const Probe *probe, unw_cursor_t *cursor, int number,
-                                   uint64_t cfa) {
+static Formula formula_of_register(const Probe *probe, int number, uint64_t cfa) {
   unw_word_t value = 0;
-  if (unwinder.get_reg(cursor, number, &value) < 0)
+  if (unw_get_reg(&cursor, number, &value) < 0)
     return (Formula){.base = BASE_UNKNOWN};
   return formula_of(probe, value, cfa);
 }
 
-static Rule step_symbolically(Probe *probe) {
-  static unw_cursor_t cursor;
-  unw_word_t cfa = 0, pc = 1;
-  if (!address_space || unwinder.init_remote(&cursor, address_space, probe) < 0)
-    return (Rule){.kind = RULE_UNKNOWN};
-  int stepped = unwinder.step(&cursor);
-  unwinder.get_reg(&cursor, UNW_REG_IP, &pc);
-  if (probe->described && stepped == 0 && pc == 0)
-    return (Rule){.kind = RULE_OUTERMOST};
-  if (!probe->described || stepped <= 0 || unwinder.get_reg(&cursor, UNW_REG_SP, &cfa) < 0)
-    return (Rule){.kind = RULE_UNKNOWN};
-  return (Rule){.cfa = formula_of(probe, cfa, 0),
-                .pc = formula_of(probe, pc, cfa),
-                .fp = formula_of_register(probe, &cursor, REGISTER_FP, cfa),
-                .spare = formula_of_register(probe, &cursor, REGISTER_SPARE, cfa)};
+/* Gets each row of the function's unwind table, until it returns an error. */
+static int apply_row(void *argument, void *row, size_t size, unw_word_t start, unw_word_t end) {
+  Probe *probe = argument;
+  if (probe->address >= end)
+    return 0;
+  unw_word_t cfa = 0, pc = 0;
+  if (unw_apply_reg_state(&cursor, row) < 0 || unw_get_reg(&cursor, UNW_REG_IP, &pc) < 0 ||
+      unw_get_reg(&cursor, UNW_REG_SP, &cfa) < 0)
+    return -UNW_ESTOPUNWIND;
+  if (pc == 0)
+    probe->rule.kind = RULE_OUTERMOST;
+  else
+    probe->rule = (Rule){.cfa = formula_of(probe, cfa, 0),
+                         .pc = formula_of(probe, pc, cfa),
+                         .fp = formula_of_register(probe, REGISTER_FP, cfa),
+                         .spare = formula_of_register(probe, REGISTER_SPARE, cfa)};
+  return -UNW_ESTOPUNWIND;
+}
+
+/* unw_step is of no use here: where it cannot read the unwind data, it guesses a caller. */
+static void step_symbolically(void *probe) {
+  static unw_addr_space_t space;
+  if (!space)
+    space = create_address_space();
+  if (space && unw_init_remote(&cursor, space, probe) == 0)
+    unw_reg_states_iterate(&cursor, apply_row, probe);
 }
 
 Rule derive_rule(const Module *module, uintptr_t address) {
-  Probe probe = {.module = module, .address = address};
-  int saved_errno = errno;
-  Rule rule = step_symbolically(&probe);
-  errno = saved_errno;
-  return rule;
+  Probe probe = {.module = module, .address = address, .rule.kind = RULE_UNKNOWN};
+  if (!with_libunwind(step_symbolically, &probe))
+    WARN(ABOUT_RECORDING, "libunwind cannot run in this process, so stacks are cut short");
+  return probe.rule;
 }

@@ -1,6 +1,7 @@
-/* Describes a module so that bprof can find its file, and tell whether it was rebuilt. */
-#include "modules.h"
+#include "module_record.h"
 
+#include "private_libunwind.h"
+#include "state.h"
 #include "store.h"
 #include "text.h"
 
@@ -9,6 +10,9 @@
 #include <sys/stat.h>
 
 enum { LONGEST_BUILD_ID = 64 };
+
+static _Atomic uint16_t numbers[MODULE_ID_COUNT];
+static unsigned last_number;
 
 static bool read_link(const char *link, char *path) {
   static const char deleted[] = " (deleted)";
@@ -63,13 +67,14 @@ static uint64_t hash_code(const Module *module) {
     size += header->p_filesz;
     if (size > BMON_HASH_LIMIT)
       return 0;
-    hash =
-        bmon_hash_bytes(hash, (const uint8_t *)(module->bias + header->p_vaddr), header->p_filesz);
+    const uint8_t zero = 0, *byte = (const uint8_t *)(module->bias + header->p_vaddr);
+    for (size_t left = header->p_filesz; left > 0; left--, byte++)
+      hash = bmon_hash_bytes(hash, is_libunwind_data((uintptr_t)byte) ? &zero : byte, 1);
   }
   return hash;
 }
 
-bool module_record(const Module *module, unsigned number) {
+static bool add_record(const Module *module, unsigned number) {
   static char path[PATH_MAX];
   find_path(module, path);
   char build_id[2 * LONGEST_BUILD_ID + 1] = "";
@@ -93,4 +98,20 @@ bool module_record(const Module *module, unsigned number) {
   memcpy((char *)(record + 1) + path_size, build_id, id_size);
   store_publish(record, BMON_MODULE);
   return true;
+}
+
+unsigned module_number(const Module *module) {
+  if (!numbers[module->id] && try_lock()) {
+    if (!numbers[module->id] && add_record(module, last_number + 1))
+      numbers[module->id] = ++last_number;
+    unlock();
+  }
+  return numbers[module->id];
+}
+
+void modules_forget_numbers(void) {
+  for (size_t id = 0; last_number > 0 && id < MODULE_ID_COUNT; id++)
+    if (numbers[id])
+      numbers[id] = 0;
+  last_number = 0;
 }

@@ -4,7 +4,7 @@
 
 #include <dlfcn.h>
 
-enum { MOST_RESIDENTS = 4, ID_BITS = 12, ID_COUNT = 1 << ID_BITS, SMALLEST_PAGE = 4096 };
+enum { MOST_RESIDENTS = 4, SMALLEST_PAGE = 4096 };
 
 /* Three fields that follow each other in the private part of glibc's link_map. */
 typedef struct {
@@ -19,9 +19,7 @@ static Module residents[MOST_RESIDENTS];
 static size_t resident_count, loader_view_offset;
 
 /* By id. A fingerprint tells a library from the one that was at its address before. */
-static _Atomic uint64_t fingerprints[ID_COUNT];
-static _Atomic uint16_t numbers[ID_COUNT];
-static unsigned last_number;
+static _Atomic uint64_t fingerprints[MODULE_ID_COUNT];
 
 bool module_holds(const Module *module, uintptr_t address, size_t size, unsigned flags) {
   for (size_t i = 0; i < module->header_count; i++) {
@@ -65,17 +63,18 @@ size_t module_build_id(const Module *module, const uint8_t **bytes) {
   return size;
 }
 
-/* Returns 0 once there have been ID_COUNT - 1 modules. */
+/* The lowest ids are the residents'. Returns 0 once all others are taken. */
 static unsigned identify(const Module *module) {
   const uint8_t *content = (const uint8_t *)module->headers;
   size_t size = module_build_id(module, &content);
   uint64_t print = bmon_hash_bytes(BMON_HASH_SEED, content,
                                    size ? size : module->header_count * sizeof *module->headers);
   print = bmon_hash_bytes(print, (const uint8_t *)module->name, strlen(module->name)) | 1;
-  for (unsigned step = 0, first = mix(print) >> (64 - ID_BITS); step < ID_COUNT; step++) {
-    unsigned id = (first + step) % ID_COUNT;
+  for (unsigned step = 0, first = mix(print) >> (64 - MODULE_ID_BITS); step < MODULE_ID_COUNT;
+       step++) {
+    unsigned id = (first + step) % MODULE_ID_COUNT;
     uint64_t found = fingerprints[id];
-    if (id == 0 || (found && found != print))
+    if (id <= MOST_RESIDENTS || (found && found != print))
       continue;
     if (found || atomic_compare_exchange_strong(&fingerprints[id], &found, print) || found == print)
       return id;
@@ -129,7 +128,7 @@ Module *modules_add_resident(const struct dl_phdr_info *info) {
       module->code_end = start + header->p_memsz;
     }
   }
-  module->id = identify(module);
+  module->id = resident_count;
   if (module == modules_program())
     find_loader_view(module);
   return module;
@@ -164,20 +163,4 @@ const Module *module_at(uintptr_t address, Module *scratch) {
                       .name = found.dlfo_link_map->l_name};
   scratch->id = identify(scratch);
   return scratch->id ? scratch : NULL;
-}
-
-unsigned module_number(const Module *module) {
-  if (!numbers[module->id] && try_lock()) {
-    if (!numbers[module->id] && module_record(module, last_number + 1))
-      numbers[module->id] = ++last_number;
-    unlock();
-  }
-  return numbers[module->id];
-}
-
-void modules_forget_numbers(void) {
-  for (size_t id = 0; last_number > 0 && id < ID_COUNT; id++)
-    if (numbers[id])
-      numbers[id] = 0;
-  last_number = 0;
 }

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { MODULE_ID_BITS = 12, MODULE_ID_COUNT = 1 << MODULE_ID_BITS };
+
 /* A sorted array of {function, FDE} pairs, as 32-bit offsets from `base`. */
 typedef struct {
   uintptr_t base, entries;
@@ -34,12 +36,5 @@ bool module_holds(const Module *module, uintptr_t address, size_t size, unsigned
 
 /* Returns the size of the build id, or 0. */
 size_t module_build_id(const Module *module, const uint8_t **bytes);
-
-/* Its number in the profile, where it is added if new. 0 if that cannot be done now. */
-unsigned module_number(const Module *module);
-void modules_forget_numbers(void);
-
-/* Adds the record. The caller holds the lock. */
-bool module_record(const Module *module, unsigned number);
 
 #endif

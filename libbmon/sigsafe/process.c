@@ -1,6 +1,6 @@
 #include "process.h"
 
-#include "modules.h"
+#include "module_record.h"
 #include "store.h"
 #include "text.h"
 #include "tree.h"

@@ -6,7 +6,7 @@
 #include "../bmon_format.h"
 #include "arch.h"
 #include "clocks.h"
-#include "rules.h"
+#include "rule.h"
 
 #include <limits.h>
 #include <stdatomic.h>

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "module_record.h"
 #include "rules.h"
 
 #include <errno.h>
@@ -77,7 +78,7 @@ static inline bool step(Walk *walk, const Rule *rule) {
   walk->bases[REGISTER_SP] = cfa;
   walk->bases[REGISTER_FP] = fp;
   walk->bases[REGISTER_SPARE] = spare;
-  walk->pc = pc & ADDRESS_MASK; /* without any pointer authentication code */
+  walk->pc = arch_strip_signature(pc);
   walk->interrupted = false;
   return true;
 }

@@ -27,6 +27,10 @@ static inline uintptr_t arch_registers(const mcontext_t *context, uintptr_t *reg
   return context->gregs[REG_RIP];
 }
 
+static inline uintptr_t arch_strip_signature(uintptr_t address) {
+  return address;
+}
+
 static inline bool arch_is_signal_return(const uint8_t *code) {
   return memcmp(code, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9) == 0; /* mov $15,%rax; syscall */
 }

@@ -13,9 +13,9 @@ INTERPOSED = {"pthread_create", "thrd_create", "sigaction", "signal", "__sysv_si
               "sigprocmask", "pthread_sigmask", "sigaltstack"}
 GPROF = {"__monstartup", "monstartup", "_mcleanup", "moncontrol", "mcount", "_mcount", "__fentry__"}
 
-# None of these allocates, waits, or is a cancellation point. libunwind is called through pointers.
+# None of these allocates, waits, or is a cancellation point.
 SAFE_IN_THE_HANDLER = {"memcpy", "memset", "memcmp", "bcmp", "strlen", "getauxval",
-                       "_dl_find_object", "strerrordesc_np", "__errno_location",
+                       "_dl_find_object", "strerrordesc_np", "memmove", "_setjmp", "_longjmp",
                        "_GLOBAL_OFFSET_TABLE_"}
 
 
@@ -46,6 +46,9 @@ def assert_profiles(work, program="prog"):
     "gcc -static spin.o -L{lib} -lbmon",
     "gcc -static -pg counted.o -L{lib} -lbmon",
     "gcc -static -Wl,--eh-frame-hdr,--gc-sections -L{lib} -lbmon spin.o",
+    "gcc -static-pie spin.o -L{lib} -lbmon",
+    "clang -fuse-ld=lld -static-pie spin.o -L{lib} -lbmon",
+    "gcc -fuse-ld=mold -static-pie spin.o -L{lib} -lbmon-static",
     "gcc -fuse-ld=gold spin.o -L{lib} -lbmon",
     "gcc -fuse-ld=gold -static spin.o -L{lib} -lbmon-static",
     "gcc -fuse-ld=mold -pg -L{lib} -lbmon spin.o",
@@ -129,6 +132,7 @@ def test_a_linked_program_needs_no_new_library(work):
 def test_the_handler_calls_only_what_is_safe(work):
     sources = sorted((ROOT / "libbmon/sigsafe").glob("*.c"))
     built = [BUILD / "libbmon/sigsafe" / f"{source.stem}.o" for source in sources]
+    built.append(BUILD / "libbmon/libunwind_image.o")
     defined = symbols(work, "-g", "--defined-only", *built)
     assert "handle_signal" in defined
     assert symbols(work, "-u", *built) - defined <= SAFE_IN_THE_HANDLER
