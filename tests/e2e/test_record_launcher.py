@@ -225,7 +225,7 @@ def test_a_command_that_cannot_start_leaves_the_old_profile(work, command, statu
 
 def test_a_static_program_runs_and_its_time_is_not_lost_silently(work):
     build(work, bmon=False, flags=("-O1", "-g", "-static"))
-    work.build("runtime/no_perf.c", output="no_perf", bmon=False)
+    work.build("runtime/no_perf.c", "runtime/common.h", output="no_perf", bmon=False)
     run = work.run("./no_perf", *RECORD, "./prog", "die", "_exit", status=3)
     refusal, advice = run.stderr.splitlines()
     assert "statically linked" in refusal and "-lbmon" in advice
