@@ -13,6 +13,7 @@ nobase_dist_doc_DATA = README.md LICENSE doc/architecture.md doc/building.md doc
 
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr
+AM_DISTCHECK_CONFIGURE_FLAGS = UNPACKED='$(UNPACKED)'
 
 include libbmon/local.mk
 if BUILD_COMMAND

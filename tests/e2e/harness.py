@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 TESTDATA = ROOT / "testdata"
 SAMPLES = ROOT.parent / "shared" / "samples"
 BUILD = Path(os.environ.get("BPROF_BUILD_DIR", ROOT / "build")).resolve()
+UNPACKED = Path(os.environ.get("UNPACKED") or ROOT / "build" / "unpacked")  # by ./bootstrap
 NOBODY = 65534
 
 
@@ -24,7 +25,7 @@ class Workspace:
         self.prefix = prefix
         self.env = {k: v for k, v in os.environ.items()
                     if not k.startswith(("BPROF", "MAKE", "MFLAGS", "COLUMNS", "NO_COLOR"))}
-        self.env["PATH"] = f"{prefix / 'bin'}:{os.environ['PATH']}"
+        self.env["PATH"] = f"{prefix / 'bin'}:{os.environ['PATH']}:{UNPACKED}/cross-gcc/usr/bin"
         self.link_bmon = [f"-I{prefix / 'include'}", f"-L{prefix / 'lib'}", "-lbmon"]
 
     def __truediv__(self, name):

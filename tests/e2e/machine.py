@@ -31,6 +31,10 @@ def is_root():
     return os.geteuid() == 0
 
 
+def is_debian():
+    return succeeds("grep", "-qx", "ID=debian", "/etc/os-release")
+
+
 @functools.lru_cache(maxsize=None)
 def allows_perf(mode="user", unprivileged=False):
     user = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if unprivileged and is_root() else {}
@@ -46,6 +50,8 @@ NEEDS = {
     "mount namespace": ("this machine allows no mount namespace",
                         lambda: succeeds("unshare", "--map-root-user", "--mount", "true")),
     "x86-64": ("this takes an x86-64 machine", lambda: platform.machine() == "x86_64"),
+    "aarch64 cross tools": ("./bootstrap gets the tools for aarch64 on Debian for x86-64 only",
+                            lambda: platform.machine() == "x86_64" and is_debian()),
     "public samples": ("there are no public samples here", SAMPLES.is_dir),
 }
 

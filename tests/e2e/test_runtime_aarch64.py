@@ -1,19 +1,18 @@
 """libbmon cross-built for aarch64 and run under qemu-user. The native bprof reads its profiles."""
 
-import platform
-
 import pytest
 
+import machine
 from runtime_support import MS, compile_program, profiles
 from harness import ROOT, share, weight
 
-pytestmark = pytest.mark.skipif(platform.machine() == "aarch64", reason="all tests run natively")
 TARGET = "aarch64-linux-gnu"
 
 
 @pytest.fixture(scope="module")
 def cross(shared_work):
     """The prefix of the cross build. An out-of-tree build refuses a tree that is configured."""
+    machine.require("aarch64 cross tools")
     source = ROOT
     if (ROOT / "config.status").exists():
         source = shared_work / "source"
