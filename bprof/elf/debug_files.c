@@ -1,6 +1,7 @@
 #include "elf/debug_files.h"
 
 #include "base/errors.h"
+#include "elf/kept_copies.h"
 
 #include <elfutils/libdwelf.h>
 #include <stdlib.h>
@@ -86,6 +87,7 @@ ElfFile *find_module_copy(const Module *module, const char *const *directories) 
   g_auto(Search) copies = search_for(NULL);
   add_below_all(&copies, directories, module_name(module));
   add_below_all(&copies, directories, module->path);
+  add_kept_paths(copies.paths, module, KEPT_BINARY);
   for (guint i = 0; i < copies.paths->len; i++) {
     g_autoptr(ElfFile) file = elf_file_open(copies.paths->pdata[i], NULL);
     Module found = file ? elf_file_describe(file) : (Module){0};
@@ -120,6 +122,8 @@ ElfFile *find_debug_file(const ElfFile *file, const char *const *directories, GE
     add_below_all(&search, directories, mirrored);
   }
   add_conventional_paths(&search, file, directory, directories);
+  Module module = elf_file_describe(file);
+  add_kept_paths(search.paths, &module, KEPT_DEBUG_FILE);
   return link ? run_search_for_named(&search, link, error) : run_search(&search);
 }
 

@@ -120,6 +120,17 @@ Module elf_file_describe(const ElfFile *file) {
   };
 }
 
+bool elf_file_is_unchanged(const ElfFile *file) {
+  struct stat status;
+  return fstat(file->descriptor, &status) == 0 && (uint64_t)status.st_size == file->size &&
+         modification_ns(&status) == file->mtime_ns;
+}
+
+bool elf_file_is_go(const ElfFile *file) {
+  return elf_section_named(file->elf, ".go.buildinfo") ||
+         elf_section_named(file->elf, ".note.go.buildid");
+}
+
 bool elf_file_code_address(const ElfFile *file, uint64_t offset, uint64_t *address) {
   GElf_Phdr segment;
   for (int i = 0; next_segment(file, &i, PF_X, PF_X, &segment);) {

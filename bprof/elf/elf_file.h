@@ -27,6 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_free)
 /* The file's path and identity, with strings interned. */
 Module elf_file_describe(const ElfFile *file);
 
+/* False once the open file has been overwritten in place. Reading it may then kill us. */
+bool elf_file_is_unchanged(const ElfFile *file);
+
+bool elf_file_is_go(const ElfFile *file);
+
 /* Converts an offset into the file that lies in an executable segment. */
 bool elf_file_code_address(const ElfFile *file, uint64_t offset, uint64_t *address);
 

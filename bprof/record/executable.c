@@ -36,11 +36,6 @@ static bool holds_libbmon(const ElfFile *file) {
          memmem(constants.next, constants.left, BMON_ENV_COLLECT, strlen(BMON_ENV_COLLECT));
 }
 
-static bool is_go(const ElfFile *file) {
-  return elf_section_named(file->elf, ".go.buildinfo") ||
-         elf_section_named(file->elf, ".note.go.buildid");
-}
-
 ExecutableKind executable_kind(const char *command) {
   g_autofree char *path = g_find_program_in_path(command);
   if (path && gains_privileges(path))
@@ -50,7 +45,7 @@ ExecutableKind executable_kind(const char *command) {
     return EXECUTABLE_ORDINARY;
   if (file->header.e_ident[EI_CLASS] != ELFCLASS64)
     return EXECUTABLE_32_BIT;
-  if (is_go(file))
+  if (elf_file_is_go(file))
     return EXECUTABLE_GO;
   if (names_a_loader(file) || is_loader(file) || holds_libbmon(file))
     return EXECUTABLE_ORDINARY;

@@ -1,106 +1,136 @@
 #include "unwind/unwind.h"
 
-#include "unwind/unwind_step.h"
-#include "unwind/unwind_x86.h"
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
 
-#ifdef __x86_64__
-static const bool is_x86 = true;
-#else
-static const bool is_x86 = false;
-#endif
-
-enum { WORD = sizeof(uint64_t), MAX_SCANNED_SIZE = 1 << 20, MAX_GUESSES = 16 };
+enum { BLOCK_SIZE = 4096, BLOCK_COUNT = 8, PROC_PATH_SIZE = 80 };
 
 typedef struct {
-  AddressSpace *space;
-  uint32_t depth_limit;
-  GArray *places;
-} Walk;
+  uint64_t start, look;
+  uint8_t bytes[BLOCK_SIZE];
+} Block;
 
-typedef enum { WALK_WHOLE, WALK_TOO_DEEP, WALK_BROKEN } Outcome;
+/* Each walk is a new look: what was read before it may have changed. */
+struct AddressSpace {
+  UnwindTables *tables;
+  pid_t tid;
+  uint64_t look, mappings_look;
+  /* A mapping's checked_look is the last in which it was known to be there; 0 before its use. */
+  GArray *mappings;
+  Block blocks[BLOCK_COUNT];
+};
 
-/* Appends the frame that has these registers, and its callers. */
-static Outcome walk_from(Walk *walk, Registers registers);
-
-/* Code built with frame pointers needs one to be unwound, and no callee need have saved it. But it
- * points just below the return address, which we can find: above the function's variables, where
- * stale ones may lie, it is the first word that follows a call to this function and from which the
- * rest of the stack unwinds. */
-static Outcome guess_frame_pointer(Walk *walk, Registers registers) {
-  Extent function;
-  if (!find_function(walk->space, registers.pc, &function))
-    return WALK_BROKEN;
-  uint64_t first = registers.values[REGISTER_SP] + WORD +
-                   x86_variables_size(walk->space, function, registers.pc);
-  guint depth = walk->places->len;
-  StackPlace place = g_array_index(walk->places, StackPlace, depth - 1);
-  uint64_t word;
-  for (uint64_t slot = first, guesses = 0;
-       slot - first < MAX_SCANNED_SIZE && guesses < MAX_GUESSES &&
-       space_read(walk->space, slot, &word, WORD);
-       slot += WORD) {
-    if (!x86_returns_from(walk->space, word, function))
-      continue;
-    guesses++;
-    register_set(&registers, REGISTER_FP, slot - WORD);
-    g_array_set_size(walk->places, depth - 1);
-    Outcome outcome = walk_from(walk, registers);
-    /* Right where the prologue says, the guess holds even if the stack breaks further out. */
-    if (outcome != WALK_BROKEN || slot == first)
-      return outcome;
-  }
-  g_array_set_size(walk->places, depth - 1);
-  g_array_append_val(walk->places, place);
-  return WALK_BROKEN;
+AddressSpace *space_new(UnwindTables *tables) {
+  AddressSpace *space = g_new0(AddressSpace, 1);
+  space->tables = tables;
+  space->mappings = mappings_new();
+  return space;
 }
 
-/* glibc's clone has no rules at its system call, and has pushed nothing by then. */
-static bool step_from_bare_leaf(AddressSpace *space, Registers *registers) {
-  uint64_t sp = registers->values[REGISTER_SP], address;
-  if (!space_read(space, sp, &address, WORD) || !x86_returns_from(space, address, (Extent){0}))
+void space_free(AddressSpace *space) {
+  g_array_unref(space->mappings);
+  g_free(space);
+}
+
+/* Reads the mappings again, unless this look has done so already; then it is false. */
+static bool refresh(AddressSpace *space) {
+  if (space->mappings_look == space->look)
     return false;
-  register_set(registers, REGISTER_SP, sp + WORD);
-  registers->pc = address - 1;
+  space->mappings_look = space->look;
+  g_array_set_size(space->mappings, 0);
+  mappings_read(space->mappings, space->tid);
   return true;
 }
 
-static Outcome walk_from(Walk *walk, Registers registers) {
-  Code code;
-  while (space_find_code(walk->space, registers.pc, &code)) {
-    if (walk->places->len == walk->depth_limit)
-      return WALK_TOO_DEEP;
-    StackPlace place = {code.table ? unwind_table_module(code.table) : NULL, code.address};
-    g_array_append_val(walk->places, place);
-    Step step = unwind_step(walk->space, &code, &registers);
-    if (step == STEP_OUTERMOST)
-      return WALK_WHOLE;
-    if (is_x86 && step == STEP_FAILED && !register_is_known(&registers, REGISTER_FP))
-      return guess_frame_pointer(walk, registers);
-    bool is_bare_leaf = is_x86 && step == STEP_NO_RULES && walk->places->len == 1;
-    if (step != STEP_DONE && !(is_bare_leaf && step_from_bare_leaf(walk->space, &registers)))
-      return WALK_BROKEN;
+static bool read_word(void *data, uint64_t address, uint64_t *word) {
+  AddressSpace *space = data;
+  size_t skip = address % BLOCK_SIZE;
+  if (skip > BLOCK_SIZE - sizeof *word)
+    return read_memory_of(space->tid, address, word, sizeof *word);
+  uint64_t start = address - skip;
+  Block *block = &space->blocks[start / BLOCK_SIZE % BLOCK_COUNT];
+  if (block->start != start || block->look != space->look) {
+    block->start = start;
+    block->look = read_memory_of(space->tid, start, block->bytes, BLOCK_SIZE) ? space->look : 0;
+    if (block->look == 0)
+      return false;
   }
-  return WALK_BROKEN;
+  memcpy(word, block->bytes + skip, sizeof *word);
+  return true;
+}
+
+/* A library may have been closed and another loaded in its place. This costs far less than reading
+ * all the mappings. */
+static bool is_still_there(const AddressSpace *space, const Mapping *mapping) {
+  if (mapping->checked_look == space->look || space->mappings_look == space->look ||
+      mapping->path[0] != '/')
+    return true;
+  char link[PROC_PATH_SIZE], target[PATH_MAX];
+  snprintf(link, sizeof link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, space->tid, mapping->start,
+           mapping->end);
+  ssize_t length = readlink(link, target, sizeof target);
+  return length == (ssize_t)strlen(mapping->path) && memcmp(target, mapping->path, length) == 0;
+}
+
+static const Mapping *find_mapping(void *data, uint64_t address) {
+  AddressSpace *space = data;
+  Mapping *mapping = mappings_find(space->mappings, address);
+  if (mapping && !is_still_there(space, mapping)) {
+    refresh(space);
+    mapping = mappings_find(space->mappings, address);
+  }
+  if (!mapping)
+    return NULL;
+  if (mapping->checked_look == 0)
+    mapping->file = code_file_open(space->tables, space->tid, mapping, 0);
+  mapping->checked_look = space->look;
+  return mapping;
 }
 
 static Registers registers_at(const ThreadStop *stop) {
-  static const uint8_t x86_arguments[] = {5, 4, 1, 10, 8, 9}; /* rdi rsi rdx r10 r8 r9 */
+#ifdef __aarch64__
+  static const uint8_t arguments[] = {0, 1, 2, 3, 4, 5};
+#else
+  static const uint8_t arguments[] = {5, 4, 1, 10, 8, 9}; /* rdi rsi rdx r10 r8 r9 */
+#endif
   Registers registers = {.pc = stop->pc - stop->is_in_system_call};
   register_set(&registers, REGISTER_SP, stop->sp);
   /* vfork keeps its return address in one of these. */
-  for (unsigned i = 0; stop->is_in_system_call && i < G_N_ELEMENTS(stop->arguments); i++)
-    register_set(&registers, is_x86 ? x86_arguments[i] : i, stop->arguments[i]);
+  for (unsigned i = 0; stop->is_in_system_call && i < G_N_ELEMENTS(arguments); i++)
+    register_set(&registers, arguments[i], stop->arguments[i]);
   return registers;
 }
 
 bool unwind_thread(AddressSpace *space, pid_t tid, const ThreadStop *stop, uint32_t depth_limit,
                    GArray *places) {
-  Walk walk = {.space = space, .depth_limit = depth_limit, .places = places};
-  Outcome outcome;
-  space_begin(space, tid);
-  do {
-    g_array_set_size(places, 0);
-    outcome = walk_from(&walk, registers_at(stop));
-  } while (outcome == WALK_BROKEN && space_refresh(space));
+  ProcessView view = {find_mapping, read_word, space};
+  WalkStart start = {.registers = registers_at(stop),
+                     .is_in_system_call = stop->is_in_system_call,
+                     .depth_limit = depth_limit};
+  space->tid = tid;
+  space->look++;
+  WalkOutcome outcome;
+  do
+    outcome = walk_stack(&view, &start, places);
+  while (outcome == WALK_BROKEN && refresh(space));
   return outcome == WALK_WHOLE;
+}
+
+typedef struct {
+  const char *name;
+  uint64_t address;
+} FileSearch;
+
+static void match_file(const Mapping *mapping, void *data) {
+  FileSearch *search = data;
+  const char *slash = strrchr(mapping->path, '/');
+  if (mapping->offset == 0 && slash && g_str_equal(slash + 1, search->name))
+    search->address = mapping->start;
+}
+
+uint64_t space_find_file(pid_t tid, const char *name) {
+  FileSearch search = {.name = name};
+  visit_mappings(tid, match_file, &search);
+  return search.address;
 }

@@ -3,7 +3,14 @@
 #ifndef BPROF_UNWIND_UNWIND_H
 #define BPROF_UNWIND_UNWIND_H
 
-#include "unwind/unwind_space.h"
+#include "unwind/process_memory.h"
+#include "unwind/stack_walk.h"
+
+/* The memory and the loaded code of a process that goes on running. */
+typedef struct AddressSpace AddressSpace;
+
+AddressSpace *space_new(UnwindTables *tables);
+void space_free(AddressSpace *space);
 
 typedef struct {
   uint64_t sp, pc;
@@ -11,14 +18,12 @@ typedef struct {
   uint64_t arguments[6]; /* of that call */
 } ThreadStop;
 
-typedef struct {
-  const Module *module; /* lasts as long as the UnwindTables; NULL outside every module */
-  uint64_t address;     /* as in bmon.out: the module's own, and inside the instruction */
-} StackPlace;
-
 /* Replaces `places` with up to `depth_limit` of them, the innermost first. False if outer ones are
  * missing. The result holds only if the thread proves not to have run meanwhile. */
 bool unwind_thread(AddressSpace *space, pid_t tid, const ThreadStop *stop, uint32_t depth_limit,
                    GArray *places);
+
+/* Where the thread's process has mapped the start of the file of this base name, or 0. */
+uint64_t space_find_file(pid_t tid, const char *name);
 
 #endif

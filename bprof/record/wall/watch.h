@@ -3,7 +3,7 @@
 #define BPROF_RECORD_WALL_WATCH_H
 
 #include "model/profile.h"
-#include "unwind/unwind_table.h"
+#include "unwind/code_file.h"
 
 typedef struct Watch Watch;
 

@@ -1,13 +1,12 @@
-#include "unwind/unwind_step.h"
+#include "unwind/step.h"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 
 enum { MACHINE_DEPTH = 8 };
 
 /* Evaluates the part of DWARF expressions that compilers and glibc use in call frame rules. */
 typedef struct {
-  AddressSpace *space;
+  const ProcessView *view;
   const Registers *registers;
   uint64_t cfa;
   uint64_t stack[MACHINE_DEPTH];
@@ -34,6 +33,9 @@ static bool combine(uint8_t operation, uint64_t *left, uint64_t right) {
     return true;
   case DW_OP_minus:
     *left -= right;
+    return true;
+  case DW_OP_mul:
+    *left *= right;
     return true;
   case DW_OP_and:
     *left &= right;
@@ -71,7 +73,7 @@ static bool execute(Machine *machine, const Dwarf_Op *op) {
   case DW_OP_plus_uconst:
     return top && combine(DW_OP_plus, top, op->number);
   case DW_OP_deref:
-    return top && space_read(machine->space, *top, top, sizeof *top);
+    return top && view_read(machine->view, *top, top);
   default:
     return top && machine->depth-- >= 2 && combine(op->atom, top - 1, *top);
   }
@@ -84,58 +86,70 @@ static bool evaluate(Machine machine, const Dwarf_Op *ops, size_t count, uint64_
   if (machine.depth == 0)
     return false;
   *value = machine.stack[machine.depth - 1];
-  return machine.is_value || space_read(machine.space, *value, value, sizeof *value);
+  return machine.is_value || view_read(machine.view, *value, value);
 }
 
-static bool find_cfa(Machine machine, Dwarf_Frame *rules, uint64_t *cfa) {
-  Dwarf_Op *ops;
-  size_t count;
-  machine.is_value = true;
-  return dwarf_frame_cfa(rules, &ops, &count) == 0 && evaluate(machine, ops, count, cfa);
+static bool apply(const Machine *machine, const Rule *rule, uint64_t *value) {
+  switch (rule->kind) {
+  case RULE_AT_CFA:
+    return view_read(machine->view, machine->cfa + rule->offset, value);
+  case RULE_CFA:
+    *value = machine->cfa + rule->offset;
+    return true;
+  case RULE_REGISTER:
+    if (!register_is_known(machine->registers, rule->base))
+      return false;
+    *value = machine->registers->values[rule->base] + rule->offset;
+    return true;
+  case RULE_EXPRESSION:
+    return evaluate(*machine, rule->ops, rule->op_count, value);
+  default:
+    return false;
+  }
 }
 
-static bool is_undefined(Dwarf_Frame *rules, int number) {
-  Dwarf_Op room[3], *ops;
-  size_t count;
-  return dwarf_frame_register(rules, number, room, &ops, &count) == 0 && count == 0 && ops;
+/* In an epilogue, a rule may still name the place that its register has been popped from. A copy
+ * of the stack starts above that place, and the register has its caller's value already. */
+static bool was_popped(const Machine *machine, const Rule *rule) {
+  return rule->kind == RULE_AT_CFA &&
+         machine->cfa + rule->offset < machine->registers->values[REGISTER_SP];
 }
 
-/* A register without a rule keeps its value. */
-static void restore(Machine machine, Dwarf_Frame *rules, unsigned number, Registers *caller) {
-  Dwarf_Op room[3], *ops;
-  size_t count;
-  uint64_t value;
-  if (dwarf_frame_register(rules, number, room, &ops, &count) != 0 || count == 0)
-    return;
-  if (evaluate(machine, ops, count, &value))
-    register_set(caller, number, value);
-  else
-    caller->known &= ~(UINT32_C(1) << number);
+uint64_t plain_return_address(uint64_t address) {
+#ifdef __aarch64__
+  /* This is xpaclri, which does nothing on a processor that signs nothing. */
+  register uint64_t link __asm__("x30") = address;
+  __asm__("hint #7" : "+r"(link));
+  return link;
+#else
+  return address;
+#endif
 }
 
-Step unwind_step(AddressSpace *space, const Code *code, Registers *registers) {
-  Dwarf_Frame *rules = code->table ? unwind_table_rules(code->table, code->address) : NULL;
-  if (!rules)
-    return STEP_NO_RULES;
-  bool is_signal_frame;
-  int return_register = dwarf_frame_info(rules, NULL, NULL, &is_signal_frame);
-  if (is_undefined(rules, return_register))
-    return STEP_OUTERMOST;
-  Machine machine = {.space = space, .registers = registers};
-  if (!find_cfa(machine, rules, &machine.cfa))
-    return STEP_FAILED;
+bool step_to_caller(const ProcessView *view, const FrameRules *rules, Registers *registers) {
+  Machine machine = {.view = view, .registers = registers, .is_value = true};
+  if (!apply(&machine, &rules->cfa, &machine.cfa))
+    return false;
+  machine.is_value = false;
 
   Registers caller = *registers;
   register_set(&caller, REGISTER_SP, machine.cfa);
-  for (unsigned number = 0; number < REGISTER_COUNT; number++)
-    restore(machine, rules, number, &caller);
-  if (!register_is_known(&caller, return_register) || !register_is_known(&caller, REGISTER_SP))
-    return STEP_FAILED;
+  for (const Rule *rule = rules->saved; rule < rules->saved + rules->count; rule++) {
+    uint64_t value;
+    if (apply(&machine, rule, &value))
+      register_set(&caller, rule->number, value);
+    else if (!was_popped(&machine, rule))
+      register_forget(&caller, rule->number);
+  }
+  if (!register_is_known(&caller, rules->return_register) ||
+      !register_is_known(&caller, REGISTER_SP))
+    return false;
   /* A signal interrupts an instruction; a call returns behind one. */
-  caller.pc = caller.values[return_register] - !is_signal_frame;
-  if (!is_signal_frame && caller.values[REGISTER_SP] < registers->values[REGISTER_SP])
-    return STEP_FAILED;
-  caller.known &= ~(UINT32_C(1) << return_register);
+  bool was_called = rules->role == FRAME_CALLED;
+  caller.pc = plain_return_address(caller.values[rules->return_register]) - was_called;
+  if (was_called && caller.values[REGISTER_SP] < registers->values[REGISTER_SP])
+    return false;
+  register_forget(&caller, rules->return_register);
   *registers = caller;
-  return STEP_DONE;
+  return true;
 }

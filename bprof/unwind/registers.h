@@ -1,9 +1,9 @@
-/* One step from a frame to its caller, by DWARF call frame rules, with registers that may be
- * unknown. */
-#ifndef BPROF_UNWIND_UNWIND_STEP_H
-#define BPROF_UNWIND_UNWIND_STEP_H
+/* The registers of one frame, some of which may be unknown. */
+#ifndef BPROF_UNWIND_REGISTERS_H
+#define BPROF_UNWIND_REGISTERS_H
 
-#include "unwind/unwind_space.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /* DWARF's numbers. */
 #ifdef __aarch64__
@@ -27,9 +27,8 @@ static inline void register_set(Registers *registers, unsigned number, uint64_t 
   registers->known |= UINT32_C(1) << number;
 }
 
-typedef enum { STEP_DONE, STEP_OUTERMOST, STEP_NO_RULES, STEP_FAILED } Step;
-
-/* `code` is that at registers->pc. The registers change only with STEP_DONE. */
-Step unwind_step(AddressSpace *space, const Code *code, Registers *registers);
+static inline void register_forget(Registers *registers, unsigned number) {
+  registers->known &= ~(UINT32_C(1) << number);
+}
 
 #endif
