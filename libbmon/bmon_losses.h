@@ -7,4 +7,13 @@
 #define LOSS_SIGNAL_TAKEN "signal-taken"
 #define LOSS_THINNED "thinned"
 
+/* Of the outside recorder. */
+#define LOSS_KERNEL "kernel"
+#define LOSS_DROPPED "dropped"
+#define LOSS_THROTTLED "throttled"
+#define LOSS_PART_OF_PERIOD "part-of-period"
+#define LOSS_EXITING "exiting"
+#define LOSS_COUNTERS_ENDED "counters-ended"
+#define LOSS_CLOCK_HELD_UP "clock-held-up"
+
 #endif

@@ -22,6 +22,20 @@ static const Wording WORDINGS[] = {
     {LOSS_SIGNAL_TAKEN, "the program took the sampling signal for itself",
      "use bprof --record --outside, which sends no signal"},
     {LOSS_THINNED, "--sample-period left it over", "lower --sample-period"},
+    {LOSS_KERNEL, "it passed in the kernel, which you may not sample from outside",
+     "record as root, or run: sudo sysctl kernel.perf_event_paranoid=1"},
+    {LOSS_DROPPED, "the kernel dropped samples that bprof did not read in time",
+     "lower --hz, or allow larger buffers with ulimit -l"},
+    {LOSS_THROTTLED, "the kernel throttled sampling",
+     "lower --hz, or raise kernel.perf_event_max_sample_rate"},
+    {LOSS_PART_OF_PERIOD, "threads or the recording ended before the next sample was due",
+     "raise --hz"},
+    {LOSS_EXITING, "it went to ending threads and processes, after their last possible sample",
+     "start fewer of them, or give them less memory to free"},
+    {LOSS_COUNTERS_ENDED, "the kernel stops sampling a program that gains privileges",
+     "record as the user that it becomes, or run a plain copy of it"},
+    {LOSS_CLOCK_HELD_UP, "the clock's interrupt was held up, as by a hypervisor or by the kernel",
+     "record on a less busy host, or sample --event=cycles on a real machine"},
 };
 
 static Wording wording_of(const char *cause) {

@@ -14,4 +14,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/record/witness.c bprof/record/witness.h
 
 include bprof/record/inside/local.mk
+include bprof/record/outside/local.mk
 include bprof/record/wall/local.mk

@@ -8,6 +8,7 @@
 #include "record/executable.h"
 #include "record/inside/inside.h"
 #include "record/loop.h"
+#include "record/outside/outside.h"
 #include "record/publish.h"
 #include "record/wall/wall.h"
 
@@ -29,10 +30,9 @@ typedef enum { SAMPLE_INSIDE, SAMPLE_OUTSIDE } Sampling;
 
 static bool add_recorders(Session *session, Sampling sampling, GError **error) {
   const RecordOptions *options = session->options;
-  Recorder *sampler =
-      sampling == SAMPLE_OUTSIDE
-          ? (set_error(error, STATUS_FAILURE, "this build cannot record from outside"), NULL)
-          : inside_recorder_new(options, &session->destination, error);
+  Recorder *sampler = sampling == SAMPLE_OUTSIDE
+                          ? outside_recorder_new(options, error)
+                          : inside_recorder_new(options, &session->destination, error);
   if (!sampler)
     return false;
   g_ptr_array_add(session->recorders, sampler);

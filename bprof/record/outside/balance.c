@@ -1,0 +1,117 @@
+#include "record/outside/balance.h"
+
+#include "base/notes.h"
+#include "bmon_losses.h"
+
+#include <inttypes.h>
+
+#define NOTABLE_CUT_SHARE 0.01
+
+/* Takes up to `most` from the weight that is still unexplained. */
+static void explain(Metric *metric, double *left, const char *cause, const char *detail,
+                    double most) {
+  double weight = CLAMP(most, 0, *left);
+  metric_explain_loss(metric, &(Loss){cause, detail, weight});
+  *left -= weight;
+}
+
+/* What processes ran after we last read their clocks. A command's are counted when they are reaped.
+ * The counters miss nothing either, but they also count time that a hypervisor took. */
+static double unseen_cpu_ns(const Family *family, double counted_ns, double reaped_ns) {
+  const Profile *profile = family->profile;
+  for (Id id = 0; id < profile->processes->len; id++) {
+    const Process *process = profile_process(profile, id);
+    counted_ns -= process->cpu_ns;
+    reaped_ns -= process->cpu_ns;
+  }
+  return MAX(MAX(reaped_ns, MIN(counted_ns, family->unseen_ns)), 0);
+}
+
+static void settle_clock(const Family *family, const Receipts *receipts, double counted_ns,
+                         double reaped_ns, double lost_samples) {
+  const Profile *profile = family->profile;
+  Metric *metric = profile_metric(profile, SOURCE_CLOCK);
+  metric->period = profile_process(profile, 0)->period_ns;
+  metric->unsampled = unseen_cpu_ns(family, counted_ns, reaped_ns);
+  /* With one process, there is no doubt whose that time is. */
+  if (profile->processes->len == 1) {
+    profile_process(profile, 0)->cpu_ns += (uint64_t)metric->unsampled;
+    metric->unsampled = 0;
+  }
+  for (Id id = 0; id < profile->processes->len; id++)
+    metric->unsampled += process_unsampled_ns(profile_process(profile, id));
+
+  double left = metric->unsampled, period = family->plan->period_ns;
+  double uncounted_ns = receipts->sources[SOURCE_CLOCK].weight + left - counted_ns;
+  explain(metric, &left, LOSS_DROPPED, NULL, lost_samples * period);
+  explain(metric, &left, LOSS_THROTTLED, NULL, receipts->sources[SOURCE_CLOCK].throttled_ns);
+  for (guint i = 0; i < family->privileged->len; i++) {
+    const Loss *loss = &g_array_index(family->privileged, Loss, i);
+    explain(metric, &left, LOSS_COUNTERS_ENDED, loss->detail, loss->weight);
+    uncounted_ns -= loss->weight;
+  }
+  /* The children of a privileged program are out of sight too. */
+  if (family->privileged->len > 0)
+    explain(metric, &left, LOSS_COUNTERS_ENDED, NULL, uncounted_ns);
+  else if (family->ended_task_count > 0)
+    explain(metric, &left, LOSS_EXITING, NULL, uncounted_ns);
+  /* Each thread leaves the start of a period unsampled on each CPU that it used. That is half a
+   * period for most, which we must assume where kernel time could be the cause as well. */
+  if (family->plan->has_kernel) {
+    explain(metric, &left, LOSS_PART_OF_PERIOD, NULL, 2 * period * family->task_count);
+    explain(metric, &left, LOSS_CLOCK_HELD_UP, NULL, left);
+  } else {
+    explain(metric, &left, LOSS_PART_OF_PERIOD, NULL, period / 2 * family->ended_task_count);
+    explain(metric, &left, LOSS_KERNEL, NULL, left);
+  }
+}
+
+static void settle_event(const Family *family, const Receipts *receipts, double counted,
+                         bool has_lost) {
+  Metric *metric = profile_metric(family->profile, SOURCE_EVENT);
+  double left = metric->unsampled = MAX(counted - receipts->sources[SOURCE_EVENT].weight, 0);
+  bool was_throttled = receipts->sources[SOURCE_EVENT].throttled_ns > 0;
+  explain(metric, &left,
+          has_lost        ? LOSS_DROPPED
+          : was_throttled ? LOSS_THROTTLED
+                          : LOSS_PART_OF_PERIOD,
+          NULL, left);
+}
+
+static void warn_of_gaps(const Plan *plan, const Receipts *receipts, uint64_t lost,
+                         uint64_t samples) {
+  if (lost > 0)
+    note_warning("the kernel dropped %" PRIu64 " of %" PRIu64
+                 " records, as bprof did not read them "
+                 "in time; lower --hz, or allow larger buffers with ulimit -l",
+                 lost, lost + samples);
+  double throttled_ns =
+      receipts->sources[SOURCE_CLOCK].throttled_ns + receipts->sources[SOURCE_EVENT].throttled_ns;
+  if (throttled_ns > 0)
+    note_warning("the kernel throttled sampling for %.3f s; lower --hz, or raise "
+                 "kernel.perf_event_max_sample_rate",
+                 throttled_ns / 1e9);
+  if (receipts->cut_stacks > NOTABLE_CUT_SHARE * samples)
+    note_warning("%" PRIu64 " of %" PRIu64 " stacks were deeper than the %u KB that the kernel "
+                 "copied, so their outer frames are missing; %s",
+                 receipts->cut_stacks, samples, (plan->copy_size + 512) / 1024,
+                 plan->copy_size < MAX_COPY_SIZE
+                     ? "it copies up to 64 KB with a lower --hz or a higher ulimit -l"
+                     : "libbmon has no such limit, so use --record without --outside if you can");
+}
+
+void settle_balance(const Family *family, const Receipts *receipts, const CounterTotals *counted,
+                    double reaped_ns) {
+  double counts[SOURCE_COUNT];
+  uint64_t samples = 0, lost = MAX(receipts->lost_records, counted->lost_records);
+  for (Source source = 0; source < SOURCE_COUNT; source++) {
+    counts[source] = counted->counts[source] - receipts->sources[source].repeated_weight;
+    samples += receipts->sources[source].samples;
+  }
+  /* The sources share the rings, and so their losses. */
+  double event_share = (double)receipts->sources[SOURCE_EVENT].samples / MAX(samples, 1);
+  settle_clock(family, receipts, counts[SOURCE_CLOCK], reaped_ns, lost * (1 - event_share));
+  if (family->plan->event)
+    settle_event(family, receipts, counts[SOURCE_EVENT], lost > 0);
+  warn_of_gaps(family->plan, receipts, lost, samples);
+}

@@ -1,0 +1,33 @@
+/* Turns the kernel's records into a profile's samples, and counts what went missing. */
+#ifndef BPROF_RECORD_OUTSIDE_CONVERTER_H
+#define BPROF_RECORD_OUTSIDE_CONVERTER_H
+
+#include "record/outside/family.h"
+#include "record/outside/kernel_records.h"
+
+typedef struct {
+  struct {
+    uint64_t samples;
+    double weight;
+    double repeated_weight; /* of samples that a thread's second counter took */
+    double throttled_ns;
+  } sources[SOURCE_COUNT];
+  uint64_t lost_records;
+  uint64_t cut_stacks;
+} Receipts;
+
+typedef struct Converter Converter;
+
+/* Adds a metric to the family's profile for each source of its plan, with the source as its id. */
+Converter *converter_new(Family *family);
+void converter_free(Converter *converter);
+
+/* Samples before this moment, or before this call, are dropped. */
+void converter_begin(Converter *converter, int64_t now);
+
+/* Records must come in the order of their times. */
+void converter_take(Converter *converter, const RecordHeader *record, unsigned ring, Source source);
+
+const Receipts *converter_receipts(const Converter *converter);
+
+#endif
