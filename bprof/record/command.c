@@ -117,6 +117,7 @@ bool command_release(Command *command, GError **error) {
   close(command->line);
   command->outcome->pid = command->target.pid;
   witness_start(&command->witness);
+  command->target.witness = command->witness.pid;
   return true;
 }
 
@@ -237,11 +238,11 @@ void command_take_signal(Command *command, const siginfo_t *info) {
   if (number == SIGTSTP ? command->is_stopped || command->target.has_ended
                         : command->is_stopped && !was_stopped)
     follow_stop(command);
+  command->target.witness = command->witness.pid;
 }
 
 double command_cpu_ns(const Command *command) {
   g_autoptr(GArray) pids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
   proc_add_children(getpid(), getpid(), pids);
   double cpu_ns = command->target.cpu_ns;
   for (guint i = 0; i < pids->len; i++) {
@@ -249,9 +250,7 @@ double command_cpu_ns(const Command *command) {
     if (command->strangers && g_hash_table_contains(command->strangers, GINT_TO_POINTER(pid)))
       continue;
     cpu_ns += proc_cpu_ns(pid);
-    proc_threads(pid, tids);
-    for (guint t = 0; t < tids->len; t++)
-      proc_add_children(pid, g_array_index(tids, pid_t, t), pids);
+    proc_add_all_children(pid, pids);
   }
   return cpu_ns;
 }

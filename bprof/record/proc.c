@@ -1,5 +1,7 @@
 #include "record/proc.h"
 
+#include "base/intern.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -59,6 +61,26 @@ void proc_add_children(pid_t pid, pid_t tid, GArray *children) {
     g_array_append_val(children, child);
 }
 
+void proc_add_all_children(pid_t pid, GArray *children) {
+  g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_threads(pid, tids);
+  for (guint i = 0; i < tids->len; i++)
+    proc_add_children(pid, g_array_index(tids, pid_t, i), children);
+}
+
+const char *proc_command(pid_t tid) {
+  char path[PATH_SIZE];
+  snprintf(path, sizeof path, "/proc/%d/cmdline", tid);
+  g_autofree char *words = NULL;
+  size_t size;
+  if (!g_file_get_contents(path, &words, &size, NULL) || size == 0)
+    return NULL;
+  for (size_t i = 0; i < size; i++)
+    if (words[i] == 0)
+      words[i] = ' ';
+  return intern(g_strchomp(words));
+}
+
 double proc_cpu_ns(pid_t pid) {
   enum { STATE_FIELD = 3, FIRST_TIME_FIELD = 14, TIME_FIELDS = 4 };
   char path[PATH_SIZE];
@@ -89,15 +111,6 @@ static uint64_t field(const char *status, const char *label, int base) {
   return found ? strtoull(found + strlen(label), NULL, base) : 0;
 }
 
-bool proc_switches(pid_t pid, pid_t tid, Switches *switches) {
-  char status[STATUS_SIZE];
-  if (!read_text(pid, tid, "status", status, sizeof status))
-    return false;
-  switches->blocked = field(status, "\nvoluntary_ctxt_switches:", 10);
-  switches->preempted = field(status, "\nnonvoluntary_ctxt_switches:", 10);
-  return true;
-}
-
 /* The line holds an id for each PID namespace that the thread is in, the innermost last. */
 static pid_t innermost_id(const char *status, const char *label, pid_t outermost) {
   char *rest = strstr(status, label);
@@ -125,6 +138,7 @@ bool proc_status(pid_t pid, pid_t tid, ThreadStatus *status) {
       .inner_tid = innermost_id(text, "\nNSpid:", tid),
       .has_our_ids = has_only_id(text, "\nUid:", getuid()) && has_only_id(text, "\nGid:", getgid()),
       .is_runnable = strstr(text, "\nState:\tR"),
+      .has_ended = strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX"),
       .switches = {.blocked = field(text, "\nvoluntary_ctxt_switches:", 10),
                    .preempted = field(text, "\nnonvoluntary_ctxt_switches:", 10)}};
   return true;
@@ -163,14 +177,15 @@ static bool has_memory(pid_t pid, pid_t tid) {
 }
 
 /* The file holds "running", or "-1 SP PC", or "NUMBER ARGUMENT... SP PC". */
-ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop) {
+ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop, long *call) {
   char text[LINE_SIZE], *rest = text;
   if (!read_text(pid, tid, "syscall", text, sizeof text))
     return (errno == EACCES || errno == EPERM) && has_memory(pid, tid) ? THREAD_FORBIDDEN
                                                                        : THREAD_GONE;
   if (g_str_has_prefix(text, "running"))
     return THREAD_RUNNABLE;
-  *stop = (ThreadStop){.is_in_system_call = strtol(rest, &rest, 10) >= 0};
+  *call = strtol(rest, &rest, 10);
+  *stop = (ThreadStop){.is_in_system_call = *call >= 0};
   for (size_t i = 0; stop->is_in_system_call && i < G_N_ELEMENTS(stop->arguments); i++)
     stop->arguments[i] = strtoull(rest, &rest, 16);
   stop->sp = strtoull(rest, &rest, 16);

@@ -31,7 +31,7 @@ typedef struct {
   pid_t pid;                  /* of its process */
   pid_t inner_pid, inner_tid; /* as it sees them, in its own PID namespace */
   bool has_our_ids;           /* each of its user and group ids is ours */
-  bool is_runnable;
+  bool is_runnable, has_ended;
   Switches switches;
 } ThreadStatus;
 
@@ -46,6 +46,12 @@ GHashTable *proc_own_children(void);
 /* Appends the ids of a thread's children, as pid_t. */
 void proc_add_children(pid_t pid, pid_t tid, GArray *children);
 
+/* The same for all the threads of a process. */
+void proc_add_all_children(pid_t pid, GArray *children);
+
+/* The command line, interned and with spaces between its words; NULL once the thread has ended. */
+const char *proc_command(pid_t tid);
+
 /* The CPU time of a process and of the children that it has waited for, to a clock tick. */
 double proc_cpu_ns(pid_t pid);
 
@@ -57,11 +63,10 @@ bool proc_may_examine(pid_t pid);
 
 bool proc_status(pid_t pid, pid_t tid, ThreadStatus *status);
 bool proc_schedule(pid_t pid, pid_t tid, Schedule *schedule);
-bool proc_switches(pid_t pid, pid_t tid, Switches *switches);
 void proc_thread_name(pid_t pid, pid_t tid, char name[THREAD_NAME_SIZE]);
 
-/* Fills `stop` for THREAD_BLOCKED. */
-ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop);
+/* For THREAD_BLOCKED, fills `stop` and the number of the system call, which is -1 for none. */
+ThreadState proc_thread_state(pid_t pid, pid_t tid, ThreadStop *stop, long *call);
 
 /* Bit N - 1 is signal N. */
 uint64_t proc_pending_signals(pid_t pid);

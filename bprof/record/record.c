@@ -36,9 +36,7 @@ static bool add_recorders(Session *session, Sampling sampling, GError **error) {
   if (!sampler)
     return false;
   g_ptr_array_add(session->recorders, sampler);
-  Recorder *wall = options->wall && sampling == SAMPLE_INSIDE
-                       ? wall_recorder_new(inside_directory(sampler))
-                       : NULL;
+  Recorder *wall = options->wall ? wall_recorder_new(options, sampler) : NULL;
   if (wall)
     g_ptr_array_add(session->recorders, wall);
   return true;

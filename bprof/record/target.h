@@ -9,6 +9,7 @@
 typedef struct {
   pid_t pid;
   const char *name;     /* for messages */
+  pid_t witness;        /* a child of ours that is no part of the run; or 0 */
   bool is_attached;     /* it ran before we came, and is not our child */
   bool has_ended;       /* the process itself; descendants may outlive it */
   bool has_processes;   /* it or a descendant still runs */

@@ -116,21 +116,3 @@ bool unwind_thread(AddressSpace *space, pid_t tid, const ThreadStop *stop, uint3
   while (outcome == WALK_BROKEN && refresh(space));
   return outcome == WALK_WHOLE;
 }
-
-typedef struct {
-  const char *name;
-  uint64_t address;
-} FileSearch;
-
-static void match_file(const Mapping *mapping, void *data) {
-  FileSearch *search = data;
-  const char *slash = strrchr(mapping->path, '/');
-  if (mapping->offset == 0 && slash && g_str_equal(slash + 1, search->name))
-    search->address = mapping->start;
-}
-
-uint64_t space_find_file(pid_t tid, const char *name) {
-  FileSearch search = {.name = name};
-  visit_mappings(tid, match_file, &search);
-  return search.address;
-}

@@ -23,7 +23,4 @@ typedef struct {
 bool unwind_thread(AddressSpace *space, pid_t tid, const ThreadStop *stop, uint32_t depth_limit,
                    GArray *places);
 
-/* Where the thread's process has mapped the start of the file of this base name, or 0. */
-uint64_t space_find_file(pid_t tid, const char *name);
-
 #endif

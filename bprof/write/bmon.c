@@ -75,13 +75,12 @@ static uint32_t process_flags(const Process *process) {
   return (process->is_first ? BMON_PROCESS_FIRST : 0) |
          (process->has_exited ? BMON_PROCESS_EXITED : 0) |
          (process->perf_was_refused ? BMON_PROCESS_PERF_REFUSED : 0) |
-         (process->has_wall_time ? BMON_PROCESS_WALL : 0) |
          (process->is_from_outside ? BMON_PROCESS_OUTSIDE : 0) |
          (process->signal_was_lost ? BMON_PROCESS_SIGNAL_LOST : 0);
 }
 
 static BmonRef append_process(Writer *writer, const Process *process) {
-  BmonProcess record = {.flags = process_flags(process),
+  BmonProcess record = {.flags = process_flags(process) | (writer->wall ? BMON_PROCESS_WALL : 0),
                         .run_id = process->run_id,
                         .start_ns = process->start_ns,
                         .latest_ns = process->latest_ns,
@@ -130,8 +129,6 @@ static void append_processes(Writer *writer) {
     Process process = *profile_process(profile, id);
     /* What a filter dropped must not come back as time that was not sampled. */
     process.cpu_ns = whole((double)process.cpu_ns - process.sampled_ns + kept_ns[id]);
-    /* A sum with a run that has no waiting time has none either. */
-    process.has_wall_time &= writer->wall != NULL;
     writer->processes[id] = append_process(writer, &process);
   }
 }

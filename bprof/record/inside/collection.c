@@ -5,6 +5,7 @@
 #include "bmon_format.h"
 #include "read/bmon.h"
 #include "read/bmon_files.h"
+#include "read/bmon_records.h"
 #include "transform/merge.h"
 
 #include <errno.h>
@@ -51,19 +52,34 @@ bool collection_has_warning(const Collection *collection) {
   return false;
 }
 
+bool collection_has_paused(const Collection *collection, pid_t pid) {
+  g_autofree char *infix = g_strdup_printf("-%d-", pid);
+  g_autoptr(GDir) listing = g_dir_open(collection->directory, 0, NULL);
+  BmonProcess latest = {0};
+  for (const char *name; listing && (name = g_dir_read_name(listing));) {
+    g_autofree char *path = g_build_filename(collection->directory, name, NULL);
+    g_autoptr(Input) input = strstr(name, infix) ? open_live_file(path, NULL) : NULL;
+    Records records;
+    if (input && records_start(&records, input, NULL) && records_next(&records, NULL) &&
+        records.record.kind == BMON_PROCESS && records.process.start_ns > latest.start_ns)
+      latest = records.process;
+  }
+  return latest.flags & BMON_PROCESS_PAUSED;
+}
+
 static int earlier_first(const void *left, const void *right) {
   const RunFile *a = *(RunFile *const *)left, *b = *(RunFile *const *)right;
   return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
-static bool merge_file(Profile *run, const char *path, bool is_wall, GError **error) {
+static bool merge_file(Profile *run, const char *path, GError **error) {
   g_autoptr(Input) input = input_open(path, error);
   g_autoptr(Profile) part = profile_new();
-  return input && read_bmon_part(input, is_wall, part, error) &&
+  return input && read_bmon_part(input, false, part, error) &&
          merge_profile(run, part, MERGE_KEEP_THREADS, error);
 }
 
-bool collection_merge(const Collection *collection, bool is_wall, Profile *run, GError **error) {
+bool collection_merge(const Collection *collection, Profile *run, GError **error) {
   g_autoptr(GPtrArray) files = run_files_new();
   if (!run_files_scan(files, collection->directory, NULL, NULL)) {
     fail(error,
@@ -79,7 +95,7 @@ bool collection_merge(const Collection *collection, bool is_wall, Profile *run, 
     g_autoptr(GError) fault = NULL;
     note_progress("merging", i, files->len);
     /* A file with no process is that of one killed as it started, and holds no time. */
-    if (!file->error && !merge_file(run, file->path, is_wall, &fault))
+    if (!file->error && !merge_file(run, file->path, &fault))
       note_warning("one process is missing from the profile: %s", fault->message);
   }
   return true;

@@ -22,6 +22,8 @@ void collection_remove(const Collection *collection);
 bool collection_has_warning(const Collection *collection);
 
 /* Fills a new profile with all its processes, the earliest first. There may be none. */
-bool collection_merge(const Collection *collection, bool is_wall, Profile *run, GError **error);
+bool collection_merge(const Collection *collection, Profile *run, GError **error);
+
+bool collection_has_paused(const Collection *collection, pid_t pid);
 
 #endif

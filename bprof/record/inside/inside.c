@@ -24,6 +24,10 @@ static char **edit_environment(Recorder *recorder, char **environment) {
                              inside->options->hz);
 }
 
+static bool is_paused(Recorder *recorder, pid_t pid) {
+  return collection_has_paused(((Inside *)recorder)->collection, pid);
+}
+
 static bool has_process(const Profile *profile, pid_t pid) {
   for (Id id = 0; id < profile->processes->len; id++)
     if (profile_process(profile, id)->pid == (uint32_t)pid)
@@ -68,7 +72,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
   Inside *inside = (Inside *)recorder;
   if (target->has_processes)
     preload_keep(inside->preload);
-  return collection_merge(inside->collection, inside->options->wall, profile, error) &&
+  return collection_merge(inside->collection, profile, error) &&
          account_for_processes(inside, target, profile, error);
 }
 
@@ -90,6 +94,7 @@ static void free_inside(Recorder *recorder) {
 Recorder *inside_recorder_new(const RecordOptions *options, const Destination *destination,
                               GError **error) {
   static const RecorderClass CLASS = {.edit_environment = edit_environment,
+                                      .is_paused = is_paused,
                                       .fill = fill,
                                       .keep_files = keep_files,
                                       .free = free_inside};
@@ -102,8 +107,4 @@ Recorder *inside_recorder_new(const RecordOptions *options, const Destination *d
                    .preload = g_steal_pointer(&preload),
                    .collection = collection};
   return g_memdup2(&inside, sizeof inside);
-}
-
-const char *inside_directory(const Recorder *recorder) {
-  return ((const Inside *)recorder)->collection->directory;
 }

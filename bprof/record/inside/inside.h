@@ -8,7 +8,4 @@
 Recorder *inside_recorder_new(const RecordOptions *options, const Destination *destination,
                               GError **error);
 
-/* Where the processes' files are. */
-const char *inside_directory(const Recorder *recorder);
-
 #endif

@@ -1,20 +1,12 @@
-/* Where one thread spent its time off the CPU, worked out from a series of looks at it.
+/* Turns a series of looks at one thread into spans of waiting. It makes no system call.
  *
- * The scheduler's account gives the amount exactly, and the looks only share it out. They could not
- * give it themselves: on a busy machine, we tend to get a CPU just when the thread gives one up. */
+ * The scheduler's account gives the amounts exactly: what is neither running time nor time in the
+ * run queue is blocked time. The looks only say where that passed. They could not give the amount
+ * themselves: on a busy machine, we tend to get a CPU just when the thread gives one up. */
 #ifndef BPROF_RECORD_WALL_LEDGER_H
 #define BPROF_RECORD_WALL_LEDGER_H
 
-#include "record/proc.h"
-
-typedef struct {
-  GBytes *places; /* StackPlace; empty for time that no look explains */
-  bool is_truncated;
-  uint64_t samples;
-  double known_ns;    /* between looks that it did not stir */
-  double glimpsed_ns; /* estimated for the ends of such stays, and for waits that one look saw */
-  double brief_ns;    /* the part of that for the latter */
-} Wait;
+#include "record/wall/journal.h"
 
 typedef struct {
   int64_t time_ns;
@@ -22,47 +14,59 @@ typedef struct {
   Schedule schedule;
 } Look;
 
+/* One wait, from the first look that found the thread in it. */
 typedef struct {
-  pid_t tid;
-  char name[THREAD_NAME_SIZE];
-  GHashTable *waits; /* Wait by its places */
-  Wait *current;     /* where the last look found it blocked, or NULL */
-  bool has_stayed;   /* the look before found it there too */
-  bool has_looked;
-  Look last;
-  double off_cpu_ns;     /* not yet shared out */
-  double ready_ns;       /* the part of it in the run queue, since ledger_find_preemption */
-  double preempted_ns;   /* the part of it that belongs to the lines that were running */
-  double unseen_wake_ns; /* the part of it in the run queue after waits that no look saw */
-  double glimpses;       /* since ledger_find_preemption */
-  double variance;       /* of the sum of all glimpsed_ns */
-  Switches switches;
-  double wake_share; /* of the time in the run queue, at the latest split */
-} Ledger;
+  const WaitSite *site; /* NULL while there is none */
+  Look first;
+  uint32_t looks;
+  int64_t woken_ns; /* when it was seen to be over though the thread had yet to run; or 0 */
+} Stay;
 
-Ledger *ledger_new(pid_t tid);
-void ledger_free(Ledger *ledger);
+enum { BRIEF_SITE_COUNT = 8 };
+
+/* Time in the run queue that followed no wait that a look saw. It is split by cause now and then,
+ * since that takes another, dearer reading. */
+typedef struct {
+  double ready_ns;
+  int64_t from_ns, to_ns;
+  Switches switches; /* as at the last split */
+  int64_t stays;     /* begun since then */
+  double wake_share; /* of ready_ns, at that split */
+  /* The latest sites at which just one look found the thread, the newest first. */
+  const WaitSite *brief_sites[BRIEF_SITE_COUNT];
+  unsigned brief_count; /* since the last split */
+  int64_t brief_ns;     /* when the latest was found */
+} Backlog;
+
+typedef struct {
+  Journal *journal;
+  SeenThread *thread;
+  bool is_newborn; /* all of the scheduler's account arose during the recording */
+  bool has_looked;
+  int64_t first_ns;
+  Look last;
+  int64_t queued_until_ns; /* the latest look that found it runnable and unmoved since `last` */
+  Stay stay;
+  Backlog backlog;
+  double blocked_ns;  /* outside the stays' spans: their two ends, and the waits that none saw */
+  double glimpsed_ns; /* the looks' own estimate of that */
+  double variance;    /* of that estimate */
+} Ledger;
 
 /* Whether the thread is where the last look found it blocked. If so, this look is booked. */
 bool ledger_book_if_unmoved(Ledger *ledger, const Look *look);
 
-/* Books any other look. `places` is NULL unless the thread is blocked. */
-void ledger_book(Ledger *ledger, const Look *look, const GArray *places, bool is_truncated);
+/* Books any other look. `site` is NULL unless the thread is blocked. */
+void ledger_book(Ledger *ledger, const Look *look, const WaitSite *site);
+
+/* Whether it is time for ledger_split_backlog. */
+bool ledger_has_backlog(const Ledger *ledger);
+void ledger_split_backlog(Ledger *ledger, Switches switches);
 
 /* Leaves out the time up to the next look, as for a pause. */
 void ledger_skip(Ledger *ledger);
 
-/* Splits the time in the run queue by cause. That after a wake-up belongs to the call that blocked,
- * and the rest goes to preempted_ns. */
-void ledger_find_preemption(Ledger *ledger, Switches switches);
-
-/* The same for a thread that is gone, by the latest split. */
-void ledger_guess_preemption(Ledger *ledger);
-
-/* Takes preempted_ns out of the ledger. */
-double ledger_take_preemption(Ledger *ledger);
-
-/* Shares out what is left, so that each Wait's time is in its known_ns. */
+/* Writes what is left into the journal, and sets the thread's glimpse_scale. */
 void ledger_close(Ledger *ledger);
 
 #endif

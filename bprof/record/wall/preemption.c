@@ -1,114 +1,117 @@
 #include "record/wall/preemption.h"
 
-#include "read/bmon_files.h"
-#include "read/bmon_records.h"
-#include "record/wall/ledger.h"
-
 typedef struct {
-  BmonCount count; /* as last seen */
-  uint64_t growth_ns;
-  double preempted_ns;
-} Stack;
-
-typedef struct {
-  pid_t tid;
-  double growth_ns;
-  double preempted_ns;
-} Runner;
+  Event event;
+  double running_ns; /* the CPU time that was sampled during it */
+} QueueWait;
 
 struct Preemption {
-  char *path;
-  GHashTable *stacks; /* by their record's offset */
-  uint64_t end;
+  Id thread;
+  GArray *waits; /* QueueWait */
+  GArray *runs;  /* Event */
 };
 
-Preemption *preemption_new(const char *path) {
-  Preemption *preemption = g_new0(Preemption, 1);
-  preemption->path = g_strdup(path);
-  preemption->stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  return preemption;
+Preemption *preemption_new(Id thread) {
+  Preemption preemption = {.thread = thread,
+                           .waits = g_array_new(FALSE, FALSE, sizeof(QueueWait)),
+                           .runs = g_array_new(FALSE, FALSE, sizeof(Event))};
+  return g_memdup2(&preemption, sizeof preemption);
 }
 
 void preemption_free(Preemption *preemption) {
-  g_hash_table_unref(preemption->stacks);
-  g_free(preemption->path);
+  g_array_unref(preemption->runs);
+  g_array_unref(preemption->waits);
   g_free(preemption);
 }
 
-static Stack *update_stack(Preemption *preemption, const Records *records) {
-  void *key = GSIZE_TO_POINTER(records->offset);
-  Stack *stack = g_hash_table_lookup(preemption->stacks, key);
-  if (!stack)
-    g_hash_table_insert(preemption->stacks, key, stack = g_new0(Stack, 1));
-  stack->growth_ns = records->count.weight_ns - stack->count.weight_ns;
-  stack->count = records->count;
-  return stack;
+void preemption_add_wait(Preemption *preemption, const Event *wait) {
+  g_array_append_vals(preemption->waits, &(QueueWait){.event = *wait}, 1);
 }
 
-static Runner *runner_of(GHashTable *runners, const Stack *stack) {
-  return g_hash_table_lookup(runners, GUINT_TO_POINTER(stack->count.thread));
+void preemption_add_run(Preemption *preemption, const Event *run) {
+  g_array_append_vals(preemption->runs, run, 1);
 }
 
-/* Fills `runners`, by the reference to their record, and `grown` with stacks. */
-static void find_growth(Preemption *preemption, GHashTable *runners, GPtrArray *grown) {
-  g_autoptr(Input) input = open_live_file(preemption->path, NULL);
-  Records records;
-  if (!input || !records_start(&records, input, NULL))
-    return;
-  while (records_next(&records, NULL)) {
-    if (records.record.kind == BMON_THREAD) {
-      g_hash_table_insert(runners, GSIZE_TO_POINTER(records.offset / BMON_WORD),
-                          g_memdup2(&(Runner){.tid = records.thread.tid}, sizeof(Runner)));
-    } else if (records.record.kind == BMON_COUNT) {
-      Stack *stack = update_stack(preemption, &records);
-      Runner *runner = stack->growth_ns > 0 ? runner_of(runners, stack) : NULL;
-      if (runner) {
-        runner->growth_ns += stack->growth_ns;
-        g_ptr_array_add(grown, stack);
-      }
-    }
+/* The first wait that ends at or after this time, or the end of the array. */
+static QueueWait *first_wait_from(const GArray *waits, int64_t time_ns) {
+  guint low = 0, high = waits->len;
+  while (low < high) {
+    guint middle = low + (high - low) / 2;
+    if (g_array_index(waits, QueueWait, middle).event.to_ns < time_ns)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  preemption->end = records.offset;
+  return &g_array_index(waits, QueueWait, low);
 }
 
-void preemption_share(Preemption *preemption, GHashTable *ledgers) {
-  g_autoptr(GHashTable) runners = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  g_autoptr(GPtrArray) grown = g_ptr_array_new();
-  find_growth(preemption, runners, grown);
-  for (guint i = 0; i < grown->len; i++) {
-    Stack *stack = grown->pdata[i];
-    Runner *runner = runner_of(runners, stack);
-    Ledger *ledger = g_hash_table_lookup(ledgers, GINT_TO_POINTER(runner->tid));
-    if (ledger)
-      runner->preempted_ns += ledger_take_preemption(ledger);
-    stack->preempted_ns += runner->preempted_ns * stack->growth_ns / runner->growth_ns;
+static bool reaches(const GArray *waits, const QueueWait *wait, const Event *run) {
+  return wait < &g_array_index(waits, QueueWait, waits->len) && wait->event.from_ns <= run->to_ns;
+}
+
+/* The part of a run's CPU time that fell within a wait that it reaches. */
+static double running_within(const Event *run, const Event *wait) {
+  int64_t shared_ns = MIN(run->to_ns, wait->to_ns) - MAX(run->from_ns, wait->from_ns);
+  return run->value.weight * (double)(shared_ns + 1) / (double)(run->to_ns - run->from_ns + 1);
+}
+
+/* `running` is a trace of CPU time, or NO_ID. */
+static void add_runnable(const Preemption *preemption, Profile *profile, Id metric, Id running,
+                         Event event) {
+  Trace trace = running == NO_ID ? (Trace){.thread = preemption->thread, .labels = NO_ID}
+                                 : *profile_trace(profile, running);
+  trace.activity = ACTIVITY_RUNNABLE;
+  event.trace = profile_add_trace(profile, &trace);
+  profile_add_event(profile, metric, &event);
+}
+
+/* The run's share of the waits that it reaches, over their whole stretch. */
+static Event share_of(const GArray *waits, const Event *run) {
+  Event share = {.from_ns = INT64_MAX};
+  for (const QueueWait *wait = first_wait_from(waits, run->from_ns); reaches(waits, wait, run);
+       wait++) {
+    if (wait->running_ns > 0)
+      share.value.weight +=
+          wait->event.value.weight * running_within(run, &wait->event) / wait->running_ns;
+    share.from_ns = MIN(share.from_ns, wait->event.from_ns);
+    share.to_ns = wait->event.to_ns;
+  }
+  return share;
+}
+
+static int by_start(const void *left, const void *right) {
+  const Event *a = left, *b = right;
+  return (a->from_ns > b->from_ns) - (a->from_ns < b->from_ns);
+}
+
+/* A wait during which no sample was taken goes to the sample that is nearest in time. */
+static void share_sampleless(const Preemption *preemption, Profile *profile, Id metric) {
+  const Event *runs = (const Event *)preemption->runs->data;
+  guint count = preemption->runs->len, nearest = 0;
+  for (guint i = 0; i < preemption->waits->len; i++) {
+    const QueueWait *wait = &g_array_index(preemption->waits, QueueWait, i);
+    if (wait->running_ns > 0)
+      continue;
+    while (nearest + 1 < count && runs[nearest + 1].from_ns - wait->event.to_ns <=
+                                      wait->event.from_ns - runs[nearest].from_ns)
+      nearest++;
+    add_runnable(preemption, profile, metric, count ? runs[nearest].trace : NO_ID, wait->event);
   }
 }
 
-static void append_waiting_counts(const Preemption *preemption, GString *file) {
-  const Stack *stack;
-  GHashTableIter iterator;
-  for (g_hash_table_iter_init(&iterator, preemption->stacks);
-       g_hash_table_iter_next(&iterator, NULL, (void **)&stack);) {
-    BmonCount count = stack->count;
-    count.record.words = sizeof count / BMON_WORD;
-    count.flags |= BMON_COUNT_WAITING;
-    count.samples = 0;
-    count.weight_ns = (uint64_t)stack->preempted_ns;
-    g_string_append_len(file, (const char *)&count, sizeof count);
+void preemption_share(Preemption *preemption, Profile *profile, Id metric) {
+  const GArray *waits = preemption->waits;
+  g_array_sort(preemption->runs, by_start);
+  for (guint i = 0; i < preemption->runs->len; i++) {
+    const Event *run = &g_array_index(preemption->runs, Event, i);
+    for (QueueWait *wait = first_wait_from(waits, run->from_ns); reaches(waits, wait, run); wait++)
+      wait->running_ns += running_within(run, &wait->event);
   }
-}
-
-Input *preemption_extend_file(const Preemption *preemption, GError **error) {
-  g_autoptr(Input) input = open_live_file(preemption->path, error);
-  size_t size;
-  const uint8_t *bytes = input ? input_peek(input, preemption->end, &size, error) : NULL;
-  if (!bytes)
-    return NULL;
-  g_autoptr(GString) file = g_string_new_len((const char *)bytes, MIN(size, preemption->end));
-  if (file->len >= sizeof(BmonHeader)) {
-    append_waiting_counts(preemption, file);
-    ((BmonHeader *)file->str)->used = file->len;
+  for (guint i = 0; i < preemption->runs->len; i++) {
+    const Event *run = &g_array_index(preemption->runs, Event, i);
+    Event share = share_of(waits, run);
+    if (share.value.weight > 0)
+      add_runnable(preemption, profile, metric, run->trace, share);
   }
-  return input_from_bytes(preemption->path, file->str, file->len);
+  share_sampleless(preemption, profile, metric);
 }

@@ -1,21 +1,22 @@
 /* A thread that waits for a CPU shows no stack to /proc. But it was preempted at a random point of
- * its work, so that time is shared among the stacks that libbmon sampled in the same moments. */
+ * its work, so that time is shared among the stacks that were sampled in the same moments. */
 #ifndef BPROF_RECORD_WALL_PREEMPTION_H
 #define BPROF_RECORD_WALL_PREEMPTION_H
 
-#include "base/input.h"
+#include "model/profile.h"
 
 typedef struct Preemption Preemption;
 
-/* For the process whose live file is at `path`. */
-Preemption *preemption_new(const char *path);
+Preemption *preemption_new(Id thread);
 void preemption_free(Preemption *preemption);
 
-/* Moves each thread's preempted time to the stacks that it ran since the last call. `ledgers` maps
- * thread ids to Ledger. */
-void preemption_share(Preemption *preemption, GHashTable *ledgers);
+/* Time in the run queue, with no trace. Waits come in the order of time, and do not overlap. */
+void preemption_add_wait(Preemption *preemption, const Event *wait);
 
-/* The file as far as the last call saw it, with that time added as waiting time. NULL on error. */
-Input *preemption_extend_file(const Preemption *preemption, GError **error);
+/* CPU time of the thread, in any order. */
+void preemption_add_run(Preemption *preemption, const Event *run);
+
+/* Adds all the waits to the metric, as runnable time: at most one event for each wait and run. */
+void preemption_share(Preemption *preemption, Profile *profile, Id metric);
 
 #endif

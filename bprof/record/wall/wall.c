@@ -1,128 +1,114 @@
 #include "record/wall/wall.h"
 
 #include "base/notes.h"
-#include "base/output.h"
-#include "bmon_format.h"
-#include "read/bmon_files.h"
 #include "record/clock.h"
-#include "record/proc.h"
+#include "record/wall/waits.h"
 #include "record/wall/watch.h"
-#include "write/exports.h"
 
-#include <inttypes.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-/* Looks follow the sampling rate between these intervals, and come more rarely where they would
- * take more than one part in COST_RATIO of a CPU. */
-#define MIN_INTERVAL_NS MILLISECOND_NS
-#define MAX_INTERVAL_NS (10 * MILLISECOND_NS)
-enum { COST_RATIO = 10 };
+/* Looks follow the sampling rate between these rates, and come more rarely where they would take
+ * more than one part in COST_RATIO of a CPU. */
+enum { FEWEST_LOOKS_HZ = 100, MOST_LOOKS_HZ = 1000, COST_RATIO = 10 };
+
+enum { DEFAULT_DEPTH = 1024, SPAN_BUDGET = 100000 };
 
 typedef struct {
   Recorder recorder;
-  char *directory;
-  char *finished; /* below it, so that the listing at each look stays short */
-  UnwindTables *tables;
-  GHashTable *watches; /* by file name; NULL for a file that we leave as it is */
+  Recorder *sampler;
+  const Target *target;
+  Survey survey;
+  GHashTable *watches;   /* by process id */
+  GHashTable *strangers; /* the children that we, or an attached process, had before */
   int64_t period_ns, last_ns, due_ns;
-  double cost_ns; /* of a look, smoothed */
-  bool has_warned;
+  int64_t epoch_offset_ns; /* from now_ns() to the time since the Unix epoch */
+  double cost_ns;          /* of a look, smoothed */
+  const char *ban;         /* interned: why the survey found a process forbidden; or NULL */
 } Wall;
 
-static void free_watch(void *watch) {
+static void watch_if_new(Wall *wall, pid_t pid, bool is_newborn) {
+  void *key = GINT_TO_POINTER(pid);
+  if (pid == wall->target->witness || g_hash_table_contains(wall->watches, key) ||
+      g_hash_table_contains(wall->strangers, key))
+    return;
+  Watch *watch = watch_new(&wall->survey, pid, is_newborn);
   if (watch)
-    watch_free(watch);
+    g_hash_table_insert(wall->watches, key, watch);
 }
 
-static void free_wall(Recorder *recorder) {
+static bool start(Recorder *recorder, const Target *target, G_GNUC_UNUSED GError **error) {
   Wall *wall = (Wall *)recorder;
-  g_hash_table_unref(wall->watches);
-  unwind_tables_free(wall->tables);
-  g_free(wall->finished);
-  g_free(wall->directory);
-  g_free(wall);
-}
-
-static void find_new_processes(Wall *wall) {
-  g_autoptr(GDir) listing = g_dir_open(wall->directory, 0, NULL);
-  for (const char *name; listing && (name = g_dir_read_name(listing));) {
-    if (!g_str_has_prefix(name, BMON_FILE_NAME) || g_hash_table_contains(wall->watches, name))
-      continue;
-    g_autofree char *path = g_build_filename(wall->directory, name, NULL);
-    Watch *watch = watch_new(path, wall->tables);
-    if (!watch)
-      continue;
-    g_hash_table_insert(wall->watches, g_strdup(name), watch);
-    wall->period_ns = CLAMP(watch_process(watch)->period_ns, MIN_INTERVAL_NS, MAX_INTERVAL_NS);
-  }
-}
-
-static bool replace_file(const Wall *wall, const char *name, Watch *watch, GError **error) {
-  g_autoptr(Profile) profile = watch_finish(watch, error);
-  if (!profile)
-    return false;
-  /* Until the final merge, readers must see CPU time alone, or they could not add the live files.
-   */
-  profile_process(profile, 0)->has_wall_time = false;
-  g_autofree char *old = g_build_filename(wall->directory, name, NULL);
-  g_autofree char *path =
-      g_strdup_printf("%s/%s.%" PRId64, wall->finished, name, watch_process(watch)->start_ns);
-  g_autoptr(Output) output = output_open(path, error);
-  if (!output || !write_bmon(profile, output_stream(output), error) ||
-      !output_publish(output, error))
-    return false;
-  unlink(old);
+  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
+  prctl(PR_SET_TIMERSLACK, 1);
+  wall->target = target;
+  watch_if_new(wall, target->pid, !target->is_attached);
+  g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_add_all_children(target->is_attached ? target->pid : getpid(), children);
+  for (guint i = 0; i < children->len; i++)
+    if (g_array_index(children, pid_t, i) != target->pid)
+      g_hash_table_add(wall->strangers, GINT_TO_POINTER(g_array_index(children, pid_t, i)));
+  wall->epoch_offset_ns = clock_ns(CLOCK_REALTIME) - now_ns();
+  wall->last_ns = now_ns();
   return true;
 }
 
-static void warn_once(Wall *wall, const Watch *watch, const char *cause) {
-  if (!wall->has_warned)
-    note_warning("the waiting time of process %u is missing: %s", watch_process(watch)->pid, cause);
-  wall->has_warned = true;
+static bool is_paused(const Wall *wall, const Watch *watch) {
+  Recorder *sampler = wall->sampler;
+  return sampler->class->is_paused &&
+         sampler->class->is_paused(sampler, watch_process(watch)->inner_pid);
 }
 
-/* Drops the watch that the iterator is at. */
-static void retire(Wall *wall, GHashTableIter *iterator, const char *name, Watch *watch) {
-  g_autoptr(GError) error = NULL;
-  if (!watch_has_seen_process(watch)) {
-    g_hash_table_iter_replace(iterator, NULL);
-  } else if (replace_file(wall, name, watch, &error)) {
-    g_hash_table_iter_remove(iterator);
-  } else {
-    warn_once(wall, watch, error->message);
-    g_hash_table_iter_replace(iterator, NULL);
-  }
+static char *explain_ban(pid_t pid, bool is_attached) {
+  enum { YAMA_DESCENDANTS_ONLY = 1, YAMA_NOBODY = 3 };
+  ThreadStatus status;
+  if (proc_status(pid, pid, &status) && !status.has_our_ids)
+    return g_strdup("it runs as another user or group; run bprof as root");
+  if (!proc_may_examine(pid))
+    return g_strdup("it is not dumpable, or has privileges that bprof lacks; run bprof as root");
+  g_autofree char *text = NULL;
+  g_file_get_contents("/proc/sys/kernel/yama/ptrace_scope", &text, NULL, NULL);
+  long scope = text ? strtol(text, NULL, 10) : 0;
+  if (scope >= YAMA_NOBODY)
+    return g_strdup("kernel.yama.ptrace_scope is 3, which only a restart can lower");
+  if (scope > YAMA_DESCENDANTS_ONLY || (scope == YAMA_DESCENDANTS_ONLY && is_attached))
+    return g_strdup_printf("kernel.yama.ptrace_scope is %ld; run bprof as root, or set that to 0",
+                           scope);
+  return g_strdup("a security policy denies bprof the right to ptrace it; the system's log says "
+                  "which");
 }
 
 static void look_at_all(Wall *wall, int64_t interval_ns) {
-  const char *name;
+  GArray *children = wall->survey.children;
+  /* A command's orphans become our children. */
+  if (!wall->target->is_attached)
+    proc_add_children(getpid(), getpid(), children);
+  for (guint i = 0; i < children->len; i++)
+    watch_if_new(wall, g_array_index(children, pid_t, i), true);
+  g_array_set_size(children, 0);
   Watch *watch;
   GHashTableIter iterator;
   for (g_hash_table_iter_init(&iterator, wall->watches);
-       g_hash_table_iter_next(&iterator, (void **)&name, (void **)&watch);) {
-    WatchState state = watch ? watch_look(watch, interval_ns) : WATCH_RUNNING;
-    if (state == WATCH_ENDED)
-      retire(wall, &iterator, name, watch);
-    else if (state == WATCH_FORBIDDEN)
-      warn_once(wall, watch,
-                "the kernel forbids looking into it; --wall needs kernel.yama.ptrace_scope 0 or 1, "
-                "and a process that keeps its user and stays dumpable");
+       g_hash_table_iter_next(&iterator, NULL, (void **)&watch);)
+    if (!watch_look(watch, interval_ns, is_paused(wall, watch)))
+      g_hash_table_iter_remove(&iterator);
+  if (wall->survey.forbidden && !wall->ban) {
+    g_autofree char *cause = explain_ban(wall->survey.forbidden, wall->target->is_attached);
+    wall->ban = intern(cause);
   }
 }
 
 static int64_t attend(Recorder *recorder) {
-  Wall *wall = (Wall *)recorder;
   enum { SMOOTHING = 8, MAX_LATENESS = 4 };
+  Wall *wall = (Wall *)recorder;
   int64_t now = now_ns();
   if (now < wall->due_ns)
     return wall->due_ns - now;
   int64_t usual_ns = MAX(wall->period_ns, (int64_t)(COST_RATIO * wall->cost_ns));
   int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  find_new_processes(wall);
   /* After we were stopped or starved, one look must not stand for all that time. */
-  look_at_all(wall, CLAMP(now - wall->last_ns, 1, MAX_LATENESS * MAX(usual_ns, MAX_INTERVAL_NS)));
+  int64_t longest_ns = MAX_LATENESS * MAX(usual_ns, SECOND_NS / FEWEST_LOOKS_HZ);
+  look_at_all(wall, CLAMP(now - wall->last_ns, 1, longest_ns));
   wall->cost_ns += (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns - wall->cost_ns) / SMOOTHING;
   wall->last_ns = now;
   /* Uneven steps cannot lock on to a periodic program. */
@@ -132,38 +118,58 @@ static int64_t attend(Recorder *recorder) {
 }
 
 static void stop(Recorder *recorder) {
-  Wall *wall = (Wall *)recorder;
-  const char *name;
-  Watch *watch;
-  GHashTableIter iterator;
-  for (g_hash_table_iter_init(&iterator, wall->watches);
-       g_hash_table_iter_next(&iterator, (void **)&name, (void **)&watch);)
-    if (watch)
-      retire(wall, &iterator, name, watch);
+  g_hash_table_remove_all(((Wall *)recorder)->watches);
 }
 
-static bool start(G_GNUC_UNUSED Recorder *recorder, G_GNUC_UNUSED const Target *target,
-                  G_GNUC_UNUSED GError **error) {
-  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
-  prctl(PR_SET_TIMERSLACK, 1);
+static bool fill(Recorder *recorder, G_GNUC_UNUSED const Target *target, Profile *profile,
+                 G_GNUC_UNUSED GError **error) {
+  const Wall *wall = (Wall *)recorder;
+  if (wall->ban)
+    note_warning("the waiting time of process %d is on no line: %s", wall->survey.forbidden,
+                 wall->ban);
+  unwind_tables_keep_files(wall->survey.tables);
+  add_waits(profile, wall->survey.journal, wall->epoch_offset_ns);
   return true;
 }
 
-Recorder *wall_recorder_new(const char *directory) {
+static void free_wall(Recorder *recorder) {
+  Wall *wall = (Wall *)recorder;
+  g_hash_table_unref(wall->watches);
+  g_hash_table_unref(wall->strangers);
+  g_array_unref(wall->survey.children);
+  journal_free(wall->survey.journal);
+  unwind_tables_free(wall->survey.tables);
+  g_free(wall);
+}
+
+/* The sampler complains of a bad value. */
+static unsigned number_in_variable(const char *name, unsigned most, unsigned otherwise) {
+  const char *text = g_getenv(name);
+  guint64 number;
+  return text && g_ascii_string_to_unsigned(text, 10, 1, most, &number, NULL) ? number : otherwise;
+}
+
+Recorder *wall_recorder_new(const RecordOptions *options, Recorder *sampler) {
   static const RecorderClass CLASS = {
-      .start = start, .attend = attend, .stop = stop, .free = free_wall};
+      .start = start, .attend = attend, .stop = stop, .fill = fill, .free = free_wall};
   if (!proc_schedule(getpid(), getpid(), &(Schedule){0})) {
     note_warning("/proc/self/schedstat is missing, so only CPU time is recorded; "
                  "--wall needs /proc and a kernel with CONFIG_SCHED_INFO");
     return NULL;
   }
-  Wall wall = {.recorder.class = &CLASS,
-               .directory = g_strdup(directory),
-               .finished = g_build_filename(directory, COLLECT_PREFIX "finished", NULL),
-               .tables = unwind_tables_new(),
-               .watches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_watch),
-               .period_ns = MIN_INTERVAL_NS,
-               .last_ns = now_ns()};
-  mkdir(wall.finished, 0777);
+  if (access("/proc/thread-self/children", F_OK) != 0)
+    note_warning("/proc lists no process's children, so these get no waiting time; "
+                 "that needs a kernel with CONFIG_PROC_CHILDREN");
+  unsigned hz = options->hz ? options->hz : number_in_variable("BPROF_HZ", UINT_MAX, MOST_LOOKS_HZ);
+  Wall wall = {
+      .recorder.class = &CLASS,
+      .sampler = sampler,
+      .survey = {.journal = journal_new(SPAN_BUDGET),
+                 .tables = unwind_tables_new(),
+                 .depth_limit = number_in_variable("BPROF_DEPTH", MAX_STACK_DEPTH, DEFAULT_DEPTH),
+                 .children = g_array_new(FALSE, FALSE, sizeof(pid_t))},
+      .watches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)watch_free),
+      .strangers = g_hash_table_new(NULL, NULL),
+      .period_ns = SECOND_NS / CLAMP(hz, FEWEST_LOOKS_HZ, MOST_LOOKS_HZ)};
   return g_memdup2(&wall, sizeof wall);
 }

@@ -1,141 +1,121 @@
 #include "record/wall/watch.h"
 
-#include "read/bmon.h"
-#include "read/bmon_files.h"
-#include "read/bmon_records.h"
 #include "record/clock.h"
-#include "record/inside/preload.h"
 #include "record/wall/ledger.h"
-#include "record/wall/preemption.h"
+#include "record/wall/system_calls.h"
 
-#include <errno.h>
-#include <signal.h>
-
-/* How finely time in the run queue follows the program from one phase to the next. Each epoch
- * reads the process's file, so epochs grow where that would take over one part in EPOCH_RATIO. */
-#define EPOCH_NS (50 * MILLISECOND_NS)
-enum { EPOCH_RATIO = 50 };
+/* A thread that stays blocked is asked at every so many looks whether it has been woken. */
+enum { LOOKS_BETWEEN_ASKING = 8 };
 
 struct Watch {
-  Process process;
-  char *name; /* of its file */
-  bool has_ended;
-  uint64_t record_offset;  /* of its process record, in the file */
-  uint64_t record_address; /* and in its memory; 0 until found */
+  Survey *survey;
+  SeenProcess *process;
   AddressSpace *space;
-  Preemption *preemption;
-  GArray *tids;
-  GHashTable *ledgers; /* by thread id, ended threads too */
+  GHashTable *ledgers; /* by thread id */
   GArray *places;
-  bool has_stirred; /* the last look found that a thread had run, which may start another */
-  bool has_run_in_epoch;
-  int64_t epoch_end_ns;
+  bool has_stirred; /* the last look found that a thread had run, which may have started another */
 };
 
-static bool read_process(Watch *watch, const char *path) {
-  g_autoptr(Input) input = open_live_file(path, NULL);
-  Records records;
-  if (!input || !records_start(&records, input, NULL))
-    return false;
-  while (records_next(&records, NULL))
-    if (records.record.kind == BMON_PROCESS) {
-      watch->process = records_process(&records);
-      watch->record_offset = records.offset;
-      return true;
-    }
-  return false;
+static void close_ledger(void *ledger) {
+  ledger_close(ledger);
+  g_free(ledger);
 }
 
-Watch *watch_new(const char *path, UnwindTables *tables) {
-  Watch watch = {.has_stirred = true};
-  if (!read_process(&watch, path))
+static void find_new_threads(Watch *watch, bool are_newborn) {
+  pid_t pid = watch->process->pid;
+  g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_threads(pid, tids);
+  for (guint i = 0; i < tids->len; i++) {
+    pid_t tid = g_array_index(tids, pid_t, i);
+    ThreadStatus status;
+    if (g_hash_table_contains(watch->ledgers, GINT_TO_POINTER(tid)) ||
+        !proc_status(pid, tid, &status) || status.has_ended)
+      continue;
+    SeenThread thread = {.process = watch->process, .tid = tid, .inner_tid = status.inner_tid};
+    proc_thread_name(pid, tid, thread.name);
+    Ledger ledger = {.journal = watch->survey->journal,
+                     .thread = journal_add_thread(watch->survey->journal, &thread),
+                     .is_newborn = are_newborn,
+                     .backlog.switches = are_newborn ? (Switches){0} : status.switches};
+    g_hash_table_insert(watch->ledgers, GINT_TO_POINTER(tid), g_memdup2(&ledger, sizeof ledger));
+  }
+}
+
+Watch *watch_new(Survey *survey, pid_t pid, bool is_newborn) {
+  ThreadStatus status;
+  if (proc_has_ended(pid) || !proc_status(pid, pid, &status))
     return NULL;
-  watch.name = g_path_get_basename(path);
-  watch.space = space_new(tables);
-  watch.preemption = preemption_new(path);
-  watch.tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  watch.ledgers = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)ledger_free);
-  watch.places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
-  watch.epoch_end_ns = now_ns() + EPOCH_NS;
-  return g_memdup2(&watch, sizeof watch);
+  SeenProcess process = {.pid = pid, .inner_pid = status.inner_pid};
+  Watch *watch = g_new(Watch, 1);
+  *watch = (Watch){.survey = survey,
+                   .process = journal_add_process(survey->journal, &process),
+                   .space = space_new(survey->tables),
+                   .ledgers = g_hash_table_new_full(NULL, NULL, NULL, close_ledger),
+                   .places = g_array_new(FALSE, FALSE, sizeof(StackPlace))};
+  find_new_threads(watch, is_newborn);
+  return watch;
 }
 
 void watch_free(Watch *watch) {
   g_array_unref(watch->places);
   g_hash_table_unref(watch->ledgers);
-  g_array_unref(watch->tids);
-  preemption_free(watch->preemption);
   space_free(watch->space);
-  g_free(watch->name);
   g_free(watch);
 }
 
-const Process *watch_process(const Watch *watch) {
-  return &watch->process;
+const SeenProcess *watch_process(const Watch *watch) {
+  return watch->process;
 }
 
-bool watch_has_seen_process(const Watch *watch) {
-  return watch->record_address != 0;
-}
-
-static bool read_live_record(const Watch *watch, pid_t tid, BmonProcess *record) {
-  return watch->record_address &&
-         read_memory_of(tid, watch->record_address, record, sizeof *record) &&
-         record->pid == watch->process.pid && record->start_ns == watch->process.start_ns;
-}
-
-/* The process is the one that we know for as long as it has its file in memory. Any thread may
- * have ended, the main one too. */
-static WatchState find_process(Watch *watch, BmonProcess *record) {
-  pid_t pid = watch->process.pid;
-  if (!watch->has_stirred && read_live_record(watch, pid, record))
-    return WATCH_RUNNING;
-  proc_threads(pid, watch->tids);
-  for (guint i = 0; i < watch->tids->len; i++) {
-    pid_t tid = g_array_index(watch->tids, pid_t, i);
-    if (read_live_record(watch, tid, record))
-      return WATCH_RUNNING;
-    uint64_t mapping = space_find_file(tid, watch->name);
-    if (mapping)
-      watch->record_address = mapping + watch->record_offset;
-    if (mapping && read_live_record(watch, tid, record))
-      return WATCH_RUNNING;
-    if ((mapping && errno == EPERM) ||
-        proc_thread_state(pid, tid, &(ThreadStop){0}) == THREAD_FORBIDDEN)
-      return WATCH_FORBIDDEN;
-  }
-  return WATCH_ENDED;
-}
-
-static Ledger *ledger_of(Watch *watch, pid_t tid) {
-  Ledger *ledger = g_hash_table_lookup(watch->ledgers, GINT_TO_POINTER(tid));
-  if (!ledger)
-    g_hash_table_insert(watch->ledgers, GINT_TO_POINTER(tid), ledger = ledger_new(tid));
-  return ledger;
-}
-
-static bool take_look(pid_t pid, pid_t tid, Look *look) {
-  if (!proc_schedule(pid, tid, &look->schedule))
+static bool take_look(const SeenThread *thread, Look *look) {
+  if (!proc_schedule(thread->process->pid, thread->tid, &look->schedule))
     return false;
   look->time_ns = now_ns();
   return true;
 }
 
+/* Where the kernel forbids more, it still tells whether the thread waits. `stop` is then zero. */
+static ThreadState read_state(Watch *watch, pid_t tid, ThreadStop *stop, long *call) {
+  pid_t pid = watch->process->pid;
+  ThreadState state = proc_thread_state(pid, tid, stop, call);
+  ThreadStatus status;
+  if (state != THREAD_FORBIDDEN)
+    return state;
+  if (!proc_status(pid, tid, &status) || status.has_ended)
+    return THREAD_GONE;
+  *stop = (ThreadStop){0};
+  if (!status.is_runnable && !watch->survey->forbidden)
+    watch->survey->forbidden = pid;
+  return status.is_runnable ? THREAD_RUNNABLE : THREAD_BLOCKED;
+}
+
+static void read_site(Watch *watch, const ThreadStop *stop, long call, WaitSite *site) {
+  *site = (WaitSite){.thread = site->thread};
+  if (stop->sp == 0)
+    return;
+  site->is_truncated = !unwind_thread(watch->space, site->thread->tid, stop,
+                                      watch->survey->depth_limit, watch->places);
+  site->places = (const StackPlace *)watch->places->data;
+  site->depth = watch->places->len;
+  /* A 32-bit program numbers its system calls in another way. */
+  if (stop->is_in_system_call && (stop->sp | stop->pc) > UINT32_MAX)
+    site->system_call = system_call_name(call);
+}
+
 /* A stack counts only if the thread stood still while we read it. Just dropping the others would
  * favour long waits, so we try again at once: a brief wait is mostly followed by its like. */
-static ThreadState catch_blocked(Watch *watch, pid_t tid, Look *look, bool *is_whole) {
+static ThreadState catch_blocked(Watch *watch, Look *look, WaitSite *site) {
   enum { ATTEMPTS = 6 };
-  pid_t pid = watch->process.pid;
   for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
     ThreadStop stop;
+    long call;
     Schedule before = look->schedule;
-    ThreadState state = proc_thread_state(pid, tid, &stop);
+    ThreadState state = read_state(watch, site->thread->tid, &stop, &call);
     if (state == THREAD_BLOCKED)
-      *is_whole =
-          unwind_thread(watch->space, tid, &stop, watch->process.depth_limit, watch->places);
+      read_site(watch, &stop, call, site);
     else if (attempt == 0)
       return state;
-    if (!take_look(pid, tid, look))
+    if (!take_look(site->thread, look))
       return THREAD_GONE;
     if (state == THREAD_BLOCKED && schedule_is_unchanged(&before, &look->schedule))
       return state;
@@ -143,112 +123,74 @@ static ThreadState catch_blocked(Watch *watch, pid_t tid, Look *look, bool *is_w
   return THREAD_RUNNABLE;
 }
 
-static void look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns) {
+static void ask_whether_woken(Watch *watch, Ledger *ledger) {
+  if (ledger->stay.looks % LOOKS_BETWEEN_ASKING == 0 && ledger->stay.woken_ns == 0 &&
+      read_state(watch, ledger->thread->tid, &(ThreadStop){0}, &(long){0}) == THREAD_RUNNABLE)
+    ledger->stay.woken_ns = ledger->last.time_ns;
+}
+
+static void note_stir(Watch *watch, const SeenThread *thread) {
+  watch->has_stirred = true;
+  proc_add_children(thread->process->pid, thread->tid, watch->survey->children);
+}
+
+/* Names change, at exec too, and a thread that waits somewhere new may have a new one. */
+static const WaitSite *add_site(Watch *watch, SeenThread *thread, const WaitSite *site) {
+  Journal *journal = watch->survey->journal;
+  guint count = g_hash_table_size(journal->sites);
+  const WaitSite *known = journal_add_site(journal, site);
+  if (g_hash_table_size(journal->sites) > count) {
+    proc_thread_name(watch->process->pid, thread->tid, thread->name);
+    const char *command = thread->tid == watch->process->pid ? proc_command(thread->tid) : NULL;
+    if (command)
+      watch->process->command = command;
+  }
+  return known;
+}
+
+static bool book_move(Watch *watch, Ledger *ledger, Look *look) {
+  WaitSite site = {.thread = ledger->thread};
+  ThreadState state = catch_blocked(watch, look, &site);
+  ledger_book(ledger, look,
+              state == THREAD_BLOCKED ? add_site(watch, ledger->thread, &site) : NULL);
+  note_stir(watch, ledger->thread);
+  return state != THREAD_GONE;
+}
+
+/* False once the thread has ended. */
+static bool look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns, bool is_paused) {
   Look look = {.interval_ns = interval_ns};
-  if (!take_look(watch->process.pid, ledger->tid, &look) || ledger_book_if_unmoved(ledger, &look))
-    return;
-  watch->has_stirred = watch->has_run_in_epoch = true;
-  bool is_whole = true;
-  ThreadState state = catch_blocked(watch, ledger->tid, &look, &is_whole);
-  bool is_blocked = state == THREAD_BLOCKED;
-  if (is_blocked || state == THREAD_RUNNABLE)
-    ledger_book(ledger, &look, is_blocked ? watch->places : NULL, !is_whole);
-  else
+  if (!take_look(ledger->thread, &look))
+    return false;
+  if (is_paused) {
     ledger_skip(ledger);
-  if (is_blocked && ledger->current->samples == 1)
-    proc_thread_name(watch->process.pid, ledger->tid, ledger->name);
+    note_stir(watch, ledger->thread);
+    return true;
+  }
+  if (ledger_book_if_unmoved(ledger, &look))
+    ask_whether_woken(watch, ledger);
+  else if (!book_move(watch, ledger, &look))
+    return false;
+  ThreadStatus status;
+  if (ledger_has_backlog(ledger) && proc_status(watch->process->pid, ledger->thread->tid, &status))
+    ledger_split_backlog(ledger, status.switches);
+  return true;
 }
 
-static void end_epoch(Watch *watch) {
-  int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  for (guint i = 0; i < watch->tids->len; i++) {
-    Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));
-    Switches switches;
-    if (ledger->ready_ns > 0 && proc_switches(watch->process.pid, ledger->tid, &switches))
-      ledger_find_preemption(ledger, switches);
-  }
-  preemption_share(watch->preemption, watch->ledgers);
-  watch->has_run_in_epoch = false;
-  int64_t cost_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
-  watch->epoch_end_ns = now_ns() + MAX(EPOCH_NS, EPOCH_RATIO * cost_ns);
-}
-
-WatchState watch_look(Watch *watch, int64_t interval_ns) {
-  BmonProcess record;
-  WatchState state = watch->has_ended ? WATCH_ENDED : find_process(watch, &record);
-  if (state == WATCH_ENDED) {
-    watch->has_ended = true;
-    /* After exec, the next program still looks for this one's file. */
-    return kill(watch->process.pid, 0) == 0 ? WATCH_RUNNING : WATCH_ENDED;
-  }
-  bool is_paused = state == WATCH_FORBIDDEN || (record.flags & BMON_PROCESS_PAUSED);
-  watch->has_stirred = is_paused;
-  for (guint i = 0; i < watch->tids->len; i++) {
-    Ledger *ledger = ledger_of(watch, g_array_index(watch->tids, pid_t, i));
-    if (is_paused)
-      ledger_skip(ledger);
-    else
-      look_at_thread(watch, ledger, interval_ns);
-  }
-  if (watch->has_run_in_epoch && now_ns() >= watch->epoch_end_ns)
-    end_epoch(watch);
-  return state;
-}
-
-static void add_wait(Profile *profile, Id thread, const Wait *wait) {
-  size_t size;
-  const StackPlace *places = g_bytes_get_data(wait->places, &size);
-  g_autofree Id *locations = g_new(Id, size / sizeof *places);
-  Trace trace = {.locations = locations,
-                 .thread = thread,
-                 .labels = NO_ID,
-                 .is_truncated = wait->is_truncated};
-  for (size_t i = 0; i < size / sizeof *places; i++) {
-    const Module *module = places[i].module;
-    if (module && g_str_equal(module_name(module), PRELOAD_NAME))
-      continue;
-    Location location = {.module = module ? profile_add_module(profile, module) : NO_ID,
-                         .address_kind = ADDRESS_ELF,
-                         .address = places[i].address};
-    locations[trace.depth++] = profile_add_location(profile, &location);
-  }
-  profile_add_value(profile, profile_add_trace(profile, &trace),
-                    profile_find_metric(profile, METRIC_WALL),
-                    (Value){.weight = wait->known_ns, .samples = wait->samples});
-}
-
-/* `sampled` maps the ids of the threads that libbmon knows to their Thread. */
-static void add_ledger(Profile *profile, GHashTable *sampled, const Ledger *ledger) {
-  if (g_hash_table_size(ledger->waits) == 0)
-    return;
-  const Thread *known = g_hash_table_lookup(sampled, GINT_TO_POINTER(ledger->tid));
-  Thread unknown = {
-      .name = ledger->name, .tid = ledger->tid, .pid = profile_process(profile, 0)->pid};
-  Id thread = profile_add_thread(profile, known ? known : &unknown);
-  const Wait *wait;
+bool watch_look(Watch *watch, int64_t interval_ns, bool is_paused) {
+  if (watch->has_stirred)
+    find_new_threads(watch, true);
+  watch->has_stirred = false;
+  Ledger *ledger;
   GHashTableIter iterator;
-  for (g_hash_table_iter_init(&iterator, ledger->waits);
-       g_hash_table_iter_next(&iterator, NULL, (void **)&wait);)
-    add_wait(profile, thread, wait);
-}
-
-Profile *watch_finish(Watch *watch, GError **error) {
-  g_autoptr(GList) ledgers = g_hash_table_get_values(watch->ledgers);
-  for (GList *item = ledgers; item; item = item->next)
-    ledger_guess_preemption(item->data);
-  preemption_share(watch->preemption, watch->ledgers);
-  g_autoptr(Input) input = preemption_extend_file(watch->preemption, error);
-  g_autoptr(Profile) profile = profile_new();
-  if (!input || !read_bmon_part(input, true, profile, error))
-    return NULL;
-  g_autoptr(GHashTable) sampled = g_hash_table_new(NULL, NULL);
-  for (Id id = 0; id < profile->threads->len; id++) {
-    Thread *thread = profile_thread(profile, id);
-    g_hash_table_insert(sampled, GUINT_TO_POINTER(thread->tid), thread);
-  }
-  for (GList *item = ledgers; item; item = item->next) {
-    ledger_close(item->data);
-    add_ledger(profile, sampled, item->data);
-  }
-  return g_steal_pointer(&profile);
+  for (g_hash_table_iter_init(&iterator, watch->ledgers);
+       g_hash_table_iter_next(&iterator, NULL, (void **)&ledger);)
+    if (!look_at_thread(watch, ledger, interval_ns, is_paused)) {
+      g_hash_table_iter_remove(&iterator);
+      watch->has_stirred = true;
+    }
+  if (g_hash_table_size(watch->ledgers) > 0)
+    return true;
+  watch->has_stirred = true;
+  return !proc_has_ended(watch->process->pid);
 }

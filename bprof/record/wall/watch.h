@@ -1,29 +1,30 @@
-/* One process, from its start to its exec or end, whose waiting we sample from outside. */
+/* One process, from when we find it to its end, whose threads we look at through /proc. */
 #ifndef BPROF_RECORD_WALL_WATCH_H
 #define BPROF_RECORD_WALL_WATCH_H
 
-#include "model/profile.h"
-#include "unwind/code_file.h"
+#include "record/wall/journal.h"
+
+/* What all the watches of a run share. */
+typedef struct {
+  Journal *journal;
+  UnwindTables *tables;
+  uint32_t depth_limit;
+  GArray *children; /* pid_t; each look appends those of the threads that have run */
+  pid_t forbidden;  /* the first process whose stacks the kernel would not show, or 0 */
+} Survey;
 
 typedef struct Watch Watch;
 
-typedef enum { WATCH_RUNNING, WATCH_FORBIDDEN, WATCH_ENDED } WatchState;
+/* `is_newborn` is false for a process that ran before the recording. NULL if it has ended. */
+Watch *watch_new(Survey *survey, pid_t pid, bool is_newborn);
 
-/* For the process that writes this file. NULL until the file says which that is. */
-Watch *watch_new(const char *path, UnwindTables *tables);
+/* Completes its part of the journal. */
 void watch_free(Watch *watch);
 
-/* Its record in the file, as first seen. */
-const Process *watch_process(const Watch *watch);
+const SeenProcess *watch_process(const Watch *watch);
 
-/* Looks at each thread once. The look stands for `interval_ns`. With WATCH_ENDED, the process id is
- * gone and nobody needs the file any more. */
-WatchState watch_look(Watch *watch, int64_t interval_ns);
-
-/* False for one that ended before the first look, or that has its own numbering of processes. */
-bool watch_has_seen_process(const Watch *watch);
-
-/* The process's file with the waiting time added. NULL on error. */
-Profile *watch_finish(Watch *watch, GError **error);
+/* Looks at each thread once. The look stands for `interval_ns`, which is left out if the process
+ * `is_paused`. False once it has ended. */
+bool watch_look(Watch *watch, int64_t interval_ns, bool is_paused);
 
 #endif
