@@ -10,5 +10,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/analyze/recording.c bprof/analyze/recording.h \
   bprof/analyze/stacks.c bprof/analyze/stacks.h \
   bprof/analyze/tally.c bprof/analyze/tally.h \
+  bprof/analyze/timeline.c bprof/analyze/timeline.h \
   bprof/analyze/totals.c bprof/analyze/totals.h \
-  bprof/analyze/units.c bprof/analyze/units.h
+  bprof/analyze/units.c bprof/analyze/units.h \
+  bprof/analyze/waiting.c bprof/analyze/waiting.h

@@ -136,6 +136,10 @@ static void count_sample(Counter *counter, Id id, const Tally *tally) {
     charge(totals, owner, MEASURE_OWN, tally);
   else
     tally_add(&totals->outside, tally);
+  if (totals->trace_lines) {
+    totals->trace_lines[2 * (size_t)id] = leaf ? leaf->line_row + 1 : 0;
+    totals->trace_lines[2 * (size_t)id + 1] = owner ? owner->line_row + 1 : 0;
+  }
   if (trace->is_truncated)
     tally_add(&totals->truncated, tally);
 }
@@ -175,6 +179,8 @@ Totals *totals_new(const Profile *profile, TotalsDetail detail) {
   totals->profile = profile;
   totals->functions = g_array_new(FALSE, FALSE, sizeof(Row));
   totals->lines = g_array_new(FALSE, FALSE, sizeof(Row));
+  if (detail == TOTALS_BY_LINE_TOO)
+    totals->trace_lines = g_new0(Id, 2 * (size_t)profile->traces->len);
 
   g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
   g_autofree uint32_t *first_slot = g_new0(uint32_t, profile->locations->len + 1);
@@ -203,5 +209,6 @@ Totals *totals_new(const Profile *profile, TotalsDetail detail) {
 void totals_free(Totals *totals) {
   g_array_unref(totals->functions);
   g_array_unref(totals->lines);
+  g_free(totals->trace_lines);
   g_free(totals);
 }

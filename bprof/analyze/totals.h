@@ -27,6 +27,7 @@ typedef struct {
   bool inclusive_is_estimate; /* there are no stacks, so it was spread along counted calls */
   GArray *functions;          /* Row by function id; some may be empty */
   GArray *lines;              /* Row, in an order that no metric changes; empty unless asked for */
+  Id *trace_lines;            /* read it with line_row_of_trace */
 } Totals;
 
 typedef enum { TOTALS_BY_FUNCTION, TOTALS_BY_LINE_TOO } TotalsDetail;
@@ -37,6 +38,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)
 
 /* Pointers to the rows that have any cost or calls, the largest absolute weight first. */
 GPtrArray *totals_rank(const Totals *totals, GArray *rows, Measure measure);
+
+static inline Id line_row_id(const Totals *totals, const Row *row) {
+  return row - (const Row *)totals->lines->data;
+}
+
+/* The line row that has a trace's self or own cost, or NO_ID. Needs TOTALS_BY_LINE_TOO. */
+static inline Id line_row_of_trace(const Totals *totals, Id trace, Measure measure) {
+  return totals->trace_lines[2 * (size_t)trace + (measure == MEASURE_OWN)] - 1;
+}
 
 bool row_is_yours(const Profile *profile, const Row *row);
 

@@ -1,5 +1,6 @@
 #include "cli/deliver.h"
 
+#include "analyze/losses.h"
 #include "base/errors.h"
 #include "base/notes.h"
 #include "base/output.h"
@@ -11,8 +12,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* Text for people starts with it. With no `out` for such text, it is a warning. */
+static void alert_of_losses(const Profile *profile, FILE *out) {
+  g_autofree char *alert = loss_alert(profile);
+  if (!alert)
+    return;
+  terminal_end_progress();
+  Screen screen = out ? screen_of(out) : (Screen){0};
+  if (out)
+    print_prose(&screen, out, "%s.", alert);
+  else
+    note_warning("%s", alert);
+}
+
 static bool deliver_copies(const Profile *profile, const Options *options, const SourceTree *tree,
                            GError **error) {
+  alert_of_losses(profile, options->is_quiet ? NULL : stderr);
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
   g_autoptr(GPtrArray) written = annotate(totals, tree, &options->annotate, error);
   if (!written)
@@ -65,6 +80,7 @@ static bool write_report(const Profile *profile, const Options *options, FILE *o
     return fail_usage(error, "%s is binary; write it to a file with -o", mode->option);
   if (is_on_screen)
     terminal_end_progress();
+  alert_of_losses(profile, mode->export || options->as_json ? NULL : out);
   if (mode->export)
     return (options->is_uncompressed ? mode->export_uncompressed : mode->export)(profile, out,
                                                                                  error);

@@ -5,7 +5,6 @@
 #include "read/read.h"
 #include "read/runs.h"
 #include "symbol/binding.h"
-#include "transform/filter.h"
 #include "transform/merge.h"
 
 #include <errno.h>
@@ -18,6 +17,7 @@ typedef struct {
   const Module *program;
   const char *metric; /* or NULL for each profile's own */
   bool binds_each;    /* every file must be of the program; a run may hold other programs too */
+  bool needs_times;
 } Loader;
 
 bool identify_program(const Options *options, Module *program, GError **error) {
@@ -79,28 +79,70 @@ static void require_only_program(Profile *profile) {
     only->is_required = true;
 }
 
+static bool check_times(const Profile *profile, const Options *options, GError **error) {
+  const Metric *metric = profile_shown_metric(profile);
+  if (!metric->has_untimed)
+    return true;
+  const char *option = options->mode->needs_times ? options->mode->option : "--from and --to";
+  for (Id id = 0; id < profile->metrics->len; id++)
+    if (metric_has_times(profile_metric(profile, id)))
+      return fail(error, "%s has no times of %s for %s; use --metric=%s", profile_name(profile),
+                  metric->name, option, profile_metric(profile, id)->name);
+  return fail(error,
+              "%s has no times of its samples for %s; record it again with this bprof, or with "
+              "perf script's time field",
+              profile_name(profile), option);
+}
+
 static Profile *load_file(const Loader *loader, const char *path, GError **error) {
   g_autoptr(Input) input = input_open(path, error);
-  g_autoptr(Profile) profile = input ? read_profile(input, loader->program, error) : NULL;
+  bool keeps_times = loader->options->mode->keeps_times || options_need_times(loader->options);
+  g_autoptr(Profile) profile =
+      input ? (keeps_times ? read_profile : read_profile_sums)(input, loader->program, error)
+            : NULL;
   if (!profile || !choose_metric(loader, profile, error))
     return NULL;
   if (loader->binds_each && !program_bind(profile, loader->program, error))
     return NULL;
-  if (loader->options->thread)
-    filter_threads(profile, loader->options->thread);
+  if (loader->needs_times && !check_times(profile, loader->options, error))
+    return NULL;
   return g_steal_pointer(&profile);
+}
+
+/* A thread leads to its run's start, and a summary of wall time sets aside those that only wait. */
+static bool needs_threads(const Options *options, const Profile *profile) {
+  return options->mode->keeps_threads || options->thread || options_need_times(options) ||
+         g_str_equal(profile_shown_metric(profile)->name, METRIC_WALL);
+}
+
+static bool is_all_of_run(const Profile *profile, uint64_t run_id) {
+  for (Id id = profile->processes->len; id-- > 0;)
+    if (profile_process(profile, id)->run_id != run_id)
+      return false;
+  return profile->processes->len > 0;
+}
+
+static bool are_of_one_run(const Profile *sum, const Profile *next) {
+  if (next->processes->len == 0 || sum->format != next->format)
+    return false;
+  uint64_t run_id = profile_process(next, 0)->run_id;
+  return is_all_of_run(next, run_id) && is_all_of_run(sum, run_id);
 }
 
 static Profile *sum_files(const Loader *loader, const GPtrArray *paths, GError **error) {
   if (paths->len == 1)
     return load_file(loader, paths->pdata[0], error);
-  MergeThreads threads =
-      loader->options->mode->keeps_threads ? MERGE_KEEP_THREADS : MERGE_JOIN_THREADS;
   g_autoptr(Profile) sum = profile_new();
   for (guint i = 0; i < paths->len; i++) {
     note_progress("summing", i, paths->len);
     g_autoptr(Profile) profile = load_file(loader, paths->pdata[i], error);
-    if (!profile || !merge_profile(sum, profile, threads, error))
+    if (!profile)
+      return NULL;
+    MergeThreads threads =
+        needs_threads(loader->options, profile) ? MERGE_KEEP_THREADS : MERGE_JOIN_THREADS;
+    if (are_of_one_run(sum, profile))
+      merge_part(sum, profile, threads);
+    else if (!merge_profile(sum, profile, threads, error))
       return NULL;
   }
   return g_steal_pointer(&sum);
@@ -126,7 +168,8 @@ Profile *load_profiles(const Options *options, const Module *program, GError **e
   for (guint i = 0; i < options->profiles->len; i++)
     if (!add_operand(paths, options->profiles->pdata[i], program, error))
       return NULL;
-  Loader loader = {options, program, options->metric, program && options->profiles->len > 0};
+  Loader loader = {options, program, options->metric, program && options->profiles->len > 0,
+                   options_need_times(options)};
   g_autoptr(Profile) profile = sum_files(&loader, paths, error);
   if (!profile || (program && !loader.binds_each && !program_bind(profile, program, error)))
     return NULL;
@@ -156,7 +199,7 @@ Profile *load_base(const Options *options, const Module *program, const Profile 
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   if (!add_operand(paths, options->base, NULL, error))
     return NULL;
-  Loader loader = {options, program, profile_shown_metric(current)->name, false};
+  Loader loader = {options, program, profile_shown_metric(current)->name, false, false};
   Profile *base = sum_files(&loader, paths, error);
   if (base && !(program && program_bind(base, program, NULL)))
     require_only_program(base);

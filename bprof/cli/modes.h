@@ -12,6 +12,8 @@ typedef struct {
   Export *export, *export_uncompressed;
   bool is_binary;
   bool keeps_threads;
+  bool keeps_times; /* where the profile has them */
+  bool needs_times;
   bool shows_lines;     /* recursion must fold without changing any line's totals */
   bool shows_sources;   /* needs every executable line of the user's sources */
   bool keeps_addresses; /* needs no names, and so no binaries */
@@ -22,5 +24,8 @@ extern const Mode ANNOTATE_MODE, SERVE_MODE;
 
 /* By its option, such as "--flat" or "--export=dot"; NULL if there is none. */
 const Mode *find_mode(const char *option);
+
+/* Such as "bmon, pprof or dot". The text is interned. */
+const char *export_formats(void);
 
 #endif

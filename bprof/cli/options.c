@@ -4,6 +4,7 @@
 #include "report/cells.h"
 
 #include <getopt.h>
+#include <math.h>
 
 enum { DEFAULT_PORT = 8123, MAX_HZ = 10000, OPERAND = 1 };
 
@@ -16,6 +17,7 @@ enum {
   OPTION_EVENT,
   OPTION_EXPORT,
   OPTION_FOCUS,
+  OPTION_FROM,
   OPTION_HZ,
   OPTION_IGNORE,
   OPTION_INCLUSIVE,
@@ -31,6 +33,7 @@ enum {
   OPTION_SORT,
   OPTION_SOURCE_MAP,
   OPTION_THREAD,
+  OPTION_TO,
   OPTION_UNCOMPRESSED,
   OPTION_VERSION,
   OPTION_WALL,
@@ -49,6 +52,7 @@ static const struct option LONG_OPTIONS[] = {
     {"export", required_argument, NULL, OPTION_EXPORT},
     {"flat", no_argument, NULL, OPTION_VIEW},
     {"focus", required_argument, NULL, OPTION_FOCUS},
+    {"from", required_argument, NULL, OPTION_FROM},
     {"graph", no_argument, NULL, OPTION_VIEW},
     {"help", no_argument, NULL, 'h'},
     {"hz", required_argument, NULL, OPTION_HZ},
@@ -71,6 +75,8 @@ static const struct option LONG_OPTIONS[] = {
     {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
     {"stacks", no_argument, NULL, OPTION_VIEW},
     {"thread", required_argument, NULL, OPTION_THREAD},
+    {"timeline", no_argument, NULL, OPTION_VIEW},
+    {"to", required_argument, NULL, OPTION_TO},
     {"uncompressed", no_argument, NULL, OPTION_UNCOMPRESSED},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"wall", no_argument, NULL, OPTION_WALL},
@@ -128,6 +134,24 @@ static bool parse_duration(const char *text, int64_t *duration_ns, GError **erro
   return true;
 }
 
+static bool parse_moment(const char *option, const char *text, Moment *moment, GError **error) {
+  static const struct {
+    const char *name;
+    double ns;
+  } UNITS[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
+               {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
+  const char *digits = text + (*text == '-');
+  char *unit;
+  double number = g_ascii_strtod(digits, &unit);
+  for (size_t i = 0; unit > digits && number >= 0 && i < G_N_ELEMENTS(UNITS); i++)
+    if (g_str_equal(unit, UNITS[i].name)) {
+      *moment = (Moment){true, digits > text, llround(MIN(number * UNITS[i].ns, 0x1p62))};
+      return true;
+    }
+  return fail_usage(error, "%s takes a time such as 1.5, 200ms, 2m or, from the end, -10; not '%s'",
+                    option, text);
+}
+
 /* An option that is given twice matches either pattern. */
 static bool parse_pattern(const char *option, const char *text, GRegex **pattern, GError **error) {
   g_autoptr(GRegex) earlier = *pattern;
@@ -151,8 +175,7 @@ static bool choose_mode(Options *options, const char *name, const char *format, 
   g_autofree char *option = g_strconcat("--", name, format ? "=" : NULL, format, NULL);
   const Mode *mode = find_mode(option);
   if (!mode)
-    return fail_usage(error, "--export takes bmon, pprof, folded, callgrind, dot or html, not '%s'",
-                      format);
+    return fail_usage(error, "--export takes %s, not '%s'", export_formats(), format);
   if (options->mode != &ANNOTATE_MODE && options->mode != mode)
     return fail_usage(error, "%s and %s are two views; choose one", options->mode->option, option);
   options->mode = mode;
@@ -215,6 +238,10 @@ static bool take_option(Options *options, int code, const char *name, char *valu
     return true;
   case OPTION_SAMPLE_PERIOD:
     return parse_number("--sample-period", value, 1, INT_MAX, &options->sample_period, error);
+  case OPTION_FROM:
+    return parse_moment("--from", value, &options->stretch.from, error);
+  case OPTION_TO:
+    return parse_moment("--to", value, &options->stretch.to, error);
   case OPTION_SORT:
     return parse_sort(&options->view, value, error);
   case OPTION_FOCUS:
@@ -319,7 +346,10 @@ static bool check_recording(const Options *options, GError **error) {
 
 static bool check_combination(const Options *options, GError **error) {
   if (options->as_json && !options->mode->json)
-    return fail_usage(error, "--json goes with --lines, --flat, --graph, --stacks or --info");
+    return fail_usage(error, "--json goes with a view such as --lines, --flat or --info");
+  if (options->base && options->mode->needs_times)
+    return fail_usage(error, "%s shows one profile over time, and takes no --base",
+                      options->mode->option);
   if (options->is_uncompressed && !options->mode->export_uncompressed)
     return fail_usage(error, "--uncompressed goes with --export=pprof");
   if (options->output && options->mode == &SERVE_MODE)
@@ -347,6 +377,7 @@ static void draw_conclusions(Options *options) {
   options->record.outside |= options->record.pid || options->record.event;
   options->record.wall |= options->records && g_strcmp0(options->metric, METRIC_WALL) == 0;
   options->record.debug_dirs = strings_of(options->debug_dirs);
+  options->stretch.keeps_epoch = options->mode->keeps_addresses;
   options->annotate.directory = options->output;
 }
 

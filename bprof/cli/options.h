@@ -5,6 +5,7 @@
 #include "cli/modes.h"
 #include "record/record.h"
 #include "report/annotate.h"
+#include "transform/stretch.h"
 
 /* Strings belong to argv. */
 typedef struct Options {
@@ -20,6 +21,7 @@ typedef struct Options {
   const char *base, *metric, *output;
   GArray *directories, *source_maps, *debug_dirs; /* of strings, ending with NULL */
   GRegex *focus, *ignore, *thread;
+  StretchChoice stretch;
   unsigned sample_period, port;
 
   AnnotateOptions annotate;
@@ -30,6 +32,10 @@ typedef struct Options {
 bool options_parse(Options *options, int argc, char **argv, GError **error);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static inline bool options_need_times(const Options *options) {
+  return options->mode->needs_times || stretch_is_chosen(&options->stretch);
+}
 
 static inline const char *const *strings_of(const GArray *strings) {
   return (const char *const *)strings->data;

@@ -1,6 +1,9 @@
 #include "cli/prepare.h"
 
+#include "analyze/units.h"
+#include "analyze/waiting.h"
 #include "base/errors.h"
+#include "base/notes.h"
 #include "cli/advice.h"
 #include "cli/load.h"
 #include "model/rewrite.h"
@@ -10,6 +13,7 @@
 #include "transform/canonical.h"
 #include "transform/filter.h"
 #include "transform/merge.h"
+#include "transform/start_routines.h"
 #include "transform/thin.h"
 
 static bool is_users_source(const char *path, void *tree) {
@@ -45,10 +49,42 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
   return true;
 }
 
+static bool keep_stretch(Profile *profile, const Options *options, GError **error) {
+  if (!options->mode->keeps_times && !options_need_times(options))
+    return true;
+  if (select_stretch(profile, &options->stretch))
+    return true;
+  g_autofree char *length = format_time(profile->run_length_ns);
+  return fail(error,
+              "--from and --to leave nothing of %s, whose run took %s; choose a stretch inside "
+              "that, which --timeline shows",
+              profile_name(profile), length);
+}
+
+/* A base in pprof's format has no times, and may well have been exported from the same stretch. */
+static bool keep_stretch_of_base(Profile *base, const Options *options, GError **error) {
+  if (!stretch_is_chosen(&options->stretch))
+    return true;
+  if (metric_has_times(profile_shown_metric(base)))
+    return keep_stretch(base, options, error);
+  note_warning("the base %s has no times, so all of it is subtracted from the stretch; export it "
+               "with the same --from and --to",
+               profile_name(base));
+  return true;
+}
+
+static void choose_threads(Profile *profile, const Options *options, bool has_names) {
+  if (has_names && profile->threads->len > 0 &&
+      (options->mode->keeps_threads || options->thread || waiting_is_split(profile)))
+    find_start_routines(profile);
+  if (options->thread)
+    filter_threads(profile, options->thread);
+}
+
 static bool subtract_base(Profile *profile, const Options *options, const Module *program,
                           SourceTree *tree, GError **error) {
   g_autoptr(Profile) base = load_base(options, program, profile, error);
-  if (!base)
+  if (!base || !keep_stretch_of_base(base, options, error))
     return false;
   g_autoptr(GError) cause = NULL;
   if (!name_code(base, options, tree, true, &cause))
@@ -56,6 +92,8 @@ static bool subtract_base(Profile *profile, const Options *options, const Module
                 "the base %s needs the executable that made it, which is gone or was rebuilt; save "
                 "a base with --export=pprof before you rebuild",
                 options->base);
+  choose_threads(base, options, true);
+  profile_forget_times(profile);
   pair_files(base, profile, tree);
   pair_functions(base, profile);
   follow_moved_lines(base, profile);
@@ -80,12 +118,13 @@ Profile *prepare_profile(const Options *options, SourceTree *tree, GError **erro
     return NULL;
   const Module *program = identity.path ? &identity : NULL;
   g_autoptr(Profile) profile = load_profiles(options, program, error);
-  if (!profile)
+  if (!profile || !keep_stretch(profile, options, error))
     return NULL;
   bool needs_names =
       !options->mode->keeps_addresses || options->focus || options->ignore || options->base;
   if (needs_names && !name_code(profile, options, tree, false, error))
     return NULL;
+  choose_threads(profile, options, needs_names);
   if (options->base && !subtract_base(profile, options, program, tree, error))
     return NULL;
   transform(profile, options);

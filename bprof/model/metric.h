@@ -16,11 +16,18 @@ typedef struct {
   double samples; /* how many samples were taken; 0 where the profile does not say */
 } Value;
 
+/* From a moment up to, but not including, a later one. */
+typedef struct {
+  int64_t from_ns, to_ns;
+} Stretch;
+
 /* The part of a trace's value that arose in one stretch of time: one sample, a wait, or several
  * samples where a recorder has coarsened its times. */
 typedef struct {
   Id trace;
-  int64_t from_ns, to_ns; /* on the axis of the profile's start_ns; they may be equal */
+  /* They may be equal. Readers give them on the axis of their process's start_ns, or with no
+   * process from the first sample. select_stretch then counts them from the start of their run. */
+  int64_t from_ns, to_ns;
   Value value;
 } Event;
 
@@ -39,8 +46,9 @@ typedef struct {
   double left_out;  /* sampled weight that filters have dropped */
   GArray *values;   /* Value by trace id; read it with metric_value */
   GArray *events;   /* Event, in no order. If metric_has_times, a trace's add up to its value. */
-  bool has_untimed; /* some value came without an event */
-  GArray *losses;   /* Loss, each cause and detail once; they need not explain all of `unsampled` */
+  guint coarsened_count; /* how many events were left when they were last joined */
+  bool has_untimed;      /* some value came without an event */
+  GArray *losses; /* Loss, each cause and detail once; they need not explain all of `unsampled` */
 } Metric;
 
 /* Empty, for profile_add_metric. The strings must be interned. */

@@ -42,6 +42,14 @@ typedef struct {
   uint32_t tid;     /* 0 if unknown */
   uint32_t pid;
   Id process; /* or NO_ID */
+  /* These two are set by find_start_routines, and are no part of the thread's identity. */
+  const char *start_routine; /* or NULL */
+  bool has_inherited_name;   /* the program gave it none of its own */
 } Thread;
+
+/* What tells a thread from the others best: its name, or else its start routine. May be NULL. */
+static inline const char *thread_label(const Thread *thread) {
+  return thread->has_inherited_name && thread->start_routine ? thread->start_routine : thread->name;
+}
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "model/events.h"
 #include "model/tables.h"
 
 #define COPY(entry) g_memdup2(entry, sizeof *(entry))
@@ -203,8 +204,12 @@ void profile_add_value(Profile *profile, Id trace, Id metric, Value value) {
 }
 
 void profile_add_event(Profile *profile, Id metric, const Event *event) {
+  if (profile->drops_times) {
+    profile_add_value(profile, event->trace, metric, event->value);
+    return;
+  }
   metric_add_to_sum(profile_metric(profile, metric), event->trace, event->value);
-  g_array_append_vals(profile_metric(profile, metric)->events, event, 1);
+  metric_keep_event(profile_metric(profile, metric), event);
 }
 
 void profile_explain_cpu_loss(Profile *profile, const Loss *loss) {

@@ -122,6 +122,10 @@ typedef struct {
   bool has_base;       /* some traces are is_base */
   int64_t start_ns;    /* since the Unix epoch; these two are 0 if unknown */
   int64_t duration_ns;
+  bool drops_times; /* nobody will ask when its values arose, so events go into the sums alone */
+  /* These two are set by select_stretch, and count from the start of the run. */
+  Stretch span; /* what the events cover: the whole run, or the stretch that was chosen */
+  int64_t run_length_ns;
   ProfileIndex *index;
 } Profile;
 
@@ -182,6 +186,11 @@ static inline const char *profile_name(const Profile *profile) {
 
 static inline Metric *profile_shown_metric(const Profile *profile) {
   return profile_metric(profile, profile->metric);
+}
+
+/* Whether --from or --to has left out a part of the run. */
+static inline bool profile_is_cut(const Profile *profile) {
+  return profile->span.to_ns - profile->span.from_ns < profile->run_length_ns;
 }
 
 /* Fills `frames`, an array of Frame, with a trace's whole stack, the innermost first. */

@@ -21,12 +21,14 @@ typedef struct {
   uint64_t doubtful_line;
   bool follows_gap;
   bool has_stack_lines;
+  int64_t first_ns; /* the time of the first sample that had one, or -1 */
 
   /* The sample that is being read. */
   bool is_open;
   bool has_header_frame;
   Id thread, metric;
   double weight;
+  int64_t time_ns; /* since first_ns, or -1 */
 } PerfReader;
 
 static bool is_clock(const char *event) {
@@ -72,8 +74,12 @@ static void close_sample(PerfReader *reader) {
     return;
   Trace trace = {.thread = reader->thread, .labels = NO_ID};
   perf_stack_finish(reader->stack, &trace);
-  profile_add_value(reader->profile, profile_add_trace(reader->profile, &trace), reader->metric,
-                    (Value){.weight = reader->weight, .samples = 1});
+  Event event = {profile_add_trace(reader->profile, &trace), reader->time_ns, reader->time_ns,
+                 (Value){.weight = reader->weight, .samples = 1}};
+  if (reader->time_ns < 0)
+    profile_add_value(reader->profile, event.trace, reader->metric, event.value);
+  else
+    profile_add_event(reader->profile, reader->metric, &event);
   reader->is_open = false;
 }
 
@@ -84,6 +90,9 @@ static void open_sample(PerfReader *reader, const PerfHeader *header) {
   reader->metric = add_event(reader, header);
   check_event_count(reader);
   reader->weight = header->has_period ? header->period : 1;
+  if (header->has_time && reader->first_ns < 0)
+    reader->first_ns = header->time_ns;
+  reader->time_ns = header->has_time ? MAX(header->time_ns - reader->first_ns, 0) : -1;
   reader->has_header_frame = header->frame != NULL;
   if (header->frame)
     perf_stack_push(reader->stack, header->frame);
@@ -180,7 +189,8 @@ static bool is_comment(const char *text) {
 bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError **error) {
   g_autoptr(LineReader) lines = line_reader_new(input);
   g_autoptr(PerfStack) stack = perf_stack_new(profile);
-  PerfReader reader = {.profile = profile, .layout = layout, .lines = lines, .stack = stack};
+  PerfReader reader = {
+      .profile = profile, .layout = layout, .lines = lines, .stack = stack, .first_ns = -1};
   while (line_reader_next(lines)) {
     if (is_comment(lines->text))
       continue;

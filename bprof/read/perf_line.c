@@ -167,8 +167,21 @@ static void parse_from_event(Span word, PerfHeader *header) {
   header->frame = find_frame(word.start);
 }
 
+/* A double would lose the nanoseconds of a time since 1970. */
+static int64_t nanoseconds_of(Span time) {
+  enum { SECOND_NS = 1000000000 };
+  char *fraction;
+  guint64 seconds = g_ascii_strtoull(time.start, &fraction, 10);
+  int64_t ns = (int64_t)MIN(seconds, INT64_MAX / SECOND_NS / 2) * SECOND_NS;
+  for (int unit = SECOND_NS / 10; g_ascii_isdigit(*++fraction); unit /= 10)
+    ns += (int64_t)unit * g_ascii_digit_value(*fraction);
+  return ns;
+}
+
 static void parse_timed(const char *text, Span time, PerfHeader *header) {
   parse_thread(trimmed(text, time.start), header);
+  header->has_time = true;
+  header->time_ns = nanoseconds_of(time);
   Span word = word_after(time), next = word_after(word);
   bool is_narrow = span_end(word) - span_end(time) <= PERIOD_WIDTH + 1;
   if (is_number(word) && (is_event(next) || is_narrow)) {

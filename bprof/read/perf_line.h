@@ -24,7 +24,8 @@ typedef enum {
 typedef struct {
   Span command, event;
   uint32_t pid, tid; /* 0 if absent */
-  bool has_period;
+  bool has_time, has_period;
+  int64_t time_ns; /* from no particular start */
   uint64_t period;
   const char *frame; /* the rest of the line if that is a frame, as without stacks; or NULL */
 } PerfHeader;

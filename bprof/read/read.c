@@ -82,12 +82,21 @@ static bool read_into(Profile *profile, Input *input, const Module *program, GEr
   }
 }
 
-Profile *read_profile(Input *input, const Module *program, GError **error) {
+static Profile *read_new(Input *input, const Module *program, bool drops_times, GError **error) {
   g_autoptr(Profile) profile = profile_new();
+  profile->drops_times = drops_times;
   if (!read_into(profile, input, program, error))
     return NULL;
   g_ptr_array_add(profile->inputs, (void *)intern(input_name(input)));
   return g_steal_pointer(&profile);
+}
+
+Profile *read_profile(Input *input, const Module *program, GError **error) {
+  return read_new(input, program, false, error);
+}
+
+Profile *read_profile_sums(Input *input, const Module *program, GError **error) {
+  return read_new(input, program, true, error);
 }
 
 const char *profile_format_of(const char *path) {

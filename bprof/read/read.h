@@ -10,6 +10,9 @@
  * samples. NULL on error. */
 Profile *read_profile(Input *input, const Module *program, GError **error);
 
+/* The same without the samples' times, so that memory follows distinct stacks alone. */
+Profile *read_profile_sums(Input *input, const Module *program, GError **error);
+
 /* The name of the profile format that the file at `path` is in, or NULL. */
 const char *profile_format_of(const char *path);
 

@@ -22,6 +22,11 @@ Measure line_order(const Totals *totals, const ViewOptions *options) {
   return totals_have_own(totals) ? MEASURE_OWN : MEASURE_SELF;
 }
 
+Measure line_measure(const Totals *totals, const ViewOptions *options) {
+  Measure order = line_order(totals, options);
+  return order == MEASURE_INCLUSIVE ? line_order(totals, &(ViewOptions){0}) : order;
+}
+
 double share_of(const Totals *totals, double weight) {
   return totals->scale > 0 ? weight / totals->scale : 0;
 }
@@ -47,6 +52,12 @@ char *share_text(const Totals *totals, double weight) {
 void add_weight_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
   table_cell(table, title, COLUMN_NUMBER, tally ? weight_text(totals, tally->weight) : NULL);
   table_cell(table, "%", COLUMN_NUMBER, tally ? share_text(totals, tally->weight) : NULL);
+}
+
+void add_split_cells(Table *table, const Totals *totals, const Split *split) {
+  table_cell(table, "runnable", COLUMN_NUMBER, weight_text(totals, split->runnable));
+  table_cell(table, "blocked", COLUMN_NUMBER, weight_text(totals, split->blocked));
+  table_cell(table, "in", COLUMN_NUMBER, g_strdup(split->system_call));
 }
 
 void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
@@ -97,12 +108,16 @@ char *function_place_text(const Profile *profile, const Row *row) {
   return row->line ? place_text(profile, row) : g_strdup(short_path(profile, row->file));
 }
 
+void print_more_rows(guint shown, guint available, const Screen *screen, FILE *out) {
+  if (shown < available)
+    print_prose(screen, out, "%u more row%s; -n 0 shows all.", available - shown,
+                plural(available - shown));
+}
+
 void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out) {
   if (shown == 0)
     return;
   fputc('\n', out);
   table_print(table, out);
-  if (shown < available)
-    print_prose(screen, out, "%u more row%s; -n 0 shows all.", available - shown,
-                plural(available - shown));
+  print_more_rows(shown, available, screen, out);
 }

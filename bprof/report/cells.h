@@ -2,6 +2,7 @@
 #ifndef BPROF_REPORT_CELLS_H
 #define BPROF_REPORT_CELLS_H
 
+#include "analyze/waiting.h"
 #include "report/views.h"
 
 extern const char *const MEASURE_NAMES[MEASURE_COUNT];
@@ -11,6 +12,9 @@ guint shown_rows(const ViewOptions *options, guint available, bool is_json);
 
 /* The order of --lines: the user's choice, else own time where there is any, else self. */
 Measure line_order(const Totals *totals, const ViewOptions *options);
+
+/* The measure that puts each sample on one line: that order's, unless it is inclusive. */
+Measure line_measure(const Totals *totals, const ViewOptions *options);
 
 /* A weight as a part of totals->scale. */
 double share_of(const Totals *totals, double weight);
@@ -25,6 +29,9 @@ char *share_text(const Totals *totals, double weight);
 /* A weight and its share, under `title` and "%"; blank with no tally. */
 void add_weight_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
 
+/* The two kinds of waiting, and the system call that most of the blocking was in. */
+void add_split_cells(Table *table, const Totals *totals, const Split *split);
+
 /* The base, the change, its sampling error, and a mark where it is beyond that. */
 void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
 void print_change_legend(const Screen *screen, FILE *out);
@@ -37,6 +44,9 @@ char *place_text(const Profile *profile, const Row *row);
 
 /* Where a function is defined, or else its module; or NULL. */
 char *function_place_text(const Profile *profile, const Row *row);
+
+/* How many rows were left out, if any. */
+void print_more_rows(guint shown, guint available, const Screen *screen, FILE *out);
 
 /* A blank line, a table, and how many rows were left out of it. */
 void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out);

@@ -1,6 +1,7 @@
 /* --info: what was recorded, how, and what was lost. */
 #include "report/info.h"
 
+#include "analyze/losses.h"
 #include "analyze/parts.h"
 #include "analyze/recording.h"
 #include "analyze/stacks.h"
@@ -15,9 +16,20 @@ const char *profile_command(const Profile *profile) {
   return profile->processes->len ? profile_process(profile, 0)->command : NULL;
 }
 
+const char *profile_recorder(const Profile *profile) {
+  guint outside = 0;
+  for (Id id = 0; id < profile->processes->len; id++)
+    outside += profile_process(profile, id)->is_from_outside;
+  if (profile->processes->len == 0)
+    return NULL;
+  return outside == 0 ? "libbmon" : outside == profile->processes->len ? "outside" : "mixed";
+}
+
 const char *profile_clock(const Profile *profile) {
   if (profile->processes->len == 0)
     return NULL;
+  if (g_str_equal(profile_recorder(profile), "outside"))
+    return metric_holds_cpu_time(profile_shown_metric(profile)) ? "perf task-clock" : "perf event";
   return recording_of(profile).uses_perf_clock ? "perf task-clock and thread CPU timer"
                                                : "thread CPU timer";
 }
@@ -68,6 +80,7 @@ static void print_facts(const Totals *totals, const Screen *screen, FILE *out) {
   add_fact(table, "Started", start_text(profile));
   add_fact(table, "Elapsed", profile->duration_ns ? format_time(profile->duration_ns) : NULL);
   add_fact(table, "Metrics", metrics_text(profile));
+  add_fact(table, "Recorder", g_strdup(profile_recorder(profile)));
   add_fact(table, "Clock", g_strdup(profile_clock(profile)));
   if (profile->processes->len > 0) {
     add_fact(table, "Rate",
@@ -99,43 +112,73 @@ static void print_processes(const Profile *profile, const ViewOptions *options, 
   print_rows(table, shown, profile->processes->len, &options->screen, out);
 }
 
-static void add_thread_cells(Table *table, const Profile *profile, Id id) {
-  const Thread *thread = profile_thread(profile, id);
-  table_cell(table, "process", COLUMN_NUMBER,
-             thread->pid ? g_strdup_printf("%u", thread->pid) : NULL);
-  table_cell(table, "thread", COLUMN_NUMBER,
-             thread->tid ? g_strdup_printf("%u", thread->tid) : NULL);
-  table_cell(table, "name", COLUMN_TEXT, g_strdup(thread->name));
+static void print_causes(const Totals *totals, const Screen *screen, FILE *out) {
+  const Metric *metric = profile_shown_metric(totals->profile);
+  g_autoptr(GArray) losses = losses_of(metric);
+  for (guint i = 0; i < losses->len; i++) {
+    const LossRow *loss = &g_array_index(losses, LossRow, i);
+    g_autofree char *weight = format_weight(metric, loss->weight);
+    print_prose(screen, out, "Loss of %s (%s): %s; %s.", weight, loss->cause, loss->description,
+                loss->remedy);
+  }
 }
 
-static void add_module_cells(Table *table, const Profile *profile, Id id) {
-  const Module *module = profile_module(profile, id);
-  table_cell(table, "debug data", COLUMN_NUMBER, g_strdup(module_state_name(module->state)));
-  table_cell(table, "build id", COLUMN_NUMBER, g_strndup(module->build_id, 12));
-  table_cell(table, "module", COLUMN_PATH, g_strdup(module->path));
+static void add_part_row(Table *table, const Totals *totals, const char *title, const Part *part) {
+  table_row(table, share_of(totals, part->cost.weight));
+  add_weight_cells(table, totals, title, &part->cost);
 }
 
-static void print_parts(const Totals *totals, GArray *parts, const char *title,
-                        void (*add_cells)(Table *, const Profile *, Id), const ViewOptions *options,
-                        FILE *out) {
+static char *number_or_none(uint32_t number) {
+  return number ? g_strdup_printf("%u", number) : NULL;
+}
+
+/* Such as "prog (worker)", where "prog" alone would not tell the thread from the others. */
+static char *thread_name_text(const Thread *thread) {
+  const char *label = thread_label(thread);
+  return thread->name && label != thread->name ? g_strdup_printf("%s (%s)", thread->name, label)
+                                               : g_strdup(label);
+}
+
+static void print_threads(const Totals *totals, const ViewOptions *options, FILE *out) {
+  const Profile *profile = totals->profile;
+  g_autoptr(GArray) parts = parts_by_thread(profile);
+  g_autofree Split *splits = waiting_is_split(profile) ? split_by_thread(profile) : NULL;
   g_autoptr(Table) table = table_new(&options->screen);
   guint shown = shown_rows(options, parts->len, false);
   for (guint i = 0; i < shown; i++) {
     const Part *part = &g_array_index(parts, Part, i);
-    table_row(table, share_of(totals, part->cost.weight));
-    add_weight_cells(table, totals, title, &part->cost);
-    add_cells(table, totals->profile, part->id);
+    const Thread *thread = profile_thread(profile, part->id);
+    add_part_row(table, totals, "total", part);
+    if (splits)
+      add_split_cells(table, totals, &splits[part->id]);
+    table_cell(table, "process", COLUMN_NUMBER, number_or_none(thread->pid));
+    table_cell(table, "thread", COLUMN_NUMBER, number_or_none(thread->tid));
+    table_cell(table, "name", COLUMN_TEXT, thread_name_text(thread));
+  }
+  print_rows(table, shown, parts->len, &options->screen, out);
+}
+
+static void print_modules(const Totals *totals, const ViewOptions *options, FILE *out) {
+  g_autoptr(GArray) parts = parts_by_module(totals->profile);
+  g_autoptr(Table) table = table_new(&options->screen);
+  guint shown = shown_rows(options, parts->len, false);
+  for (guint i = 0; i < shown; i++) {
+    const Part *part = &g_array_index(parts, Part, i);
+    const Module *module = profile_module(totals->profile, part->id);
+    add_part_row(table, totals, "self", part);
+    table_cell(table, "debug data", COLUMN_NUMBER, g_strdup(module_state_name(module->state)));
+    table_cell(table, "build id", COLUMN_NUMBER, g_strndup(module->build_id, 12));
+    table_cell(table, "module", COLUMN_PATH, g_strdup(module->path));
   }
   print_rows(table, shown, parts->len, &options->screen, out);
 }
 
 void print_info(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
-  g_autoptr(GArray) threads = parts_by_thread(profile);
-  g_autoptr(GArray) modules = parts_by_module(profile);
   print_facts(totals, &options->screen, out);
   print_losses(totals, &options->screen, out);
+  print_causes(totals, &options->screen, out);
   print_processes(profile, options, out);
-  print_parts(totals, threads, "total", add_thread_cells, options, out);
-  print_parts(totals, modules, "self", add_module_cells, options, out);
+  print_threads(totals, options, out);
+  print_modules(totals, options, out);
 }

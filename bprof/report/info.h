@@ -10,4 +10,7 @@ const char *profile_clock(const Profile *profile);
 
 const char *module_state_name(ModuleState state);
 
+/* "libbmon" or "outside"; "mixed" for a sum of both; NULL for another tool's profile. */
+const char *profile_recorder(const Profile *profile);
+
 #endif

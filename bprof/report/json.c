@@ -24,6 +24,20 @@ void json_set_text(json_t *object, const char *key, const char *text) {
   json_object_set_new(object, key, json_text_of(text));
 }
 
+json_t *json_named_row(const Profile *profile, const Row *row) {
+  json_t *object = json_object();
+  json_set_text(object, "function", code_name(profile, row->function, row->location));
+  json_set_text(object, "file", row->file == NO_ID ? NULL : profile_file(profile, row->file)->path);
+  json_set_number(object, "line", row->line);
+  return object;
+}
+
+void json_set_waiting(json_t *object, const Split *split) {
+  json_set_number(object, "runnable", split->runnable);
+  json_set_number(object, "blocked", split->blocked);
+  json_set_text(object, "system_call", split->system_call);
+}
+
 json_t *json_heading(const Totals *totals) {
   const Metric *metric = profile_shown_metric(totals->profile);
   json_t *heading = json_object();
@@ -37,6 +51,14 @@ json_t *json_heading(const Totals *totals) {
   json_object_set_new(heading, "has_stacks", json_boolean(totals->profile->has_stacks));
   json_object_set_new(heading, "inclusive_is_estimate",
                       json_boolean(totals->inclusive_is_estimate));
+  if (profile_is_cut(totals->profile)) {
+    json_set_number(heading, "from_ns", totals->profile->span.from_ns);
+    json_set_number(heading, "to_ns", totals->profile->span.to_ns);
+  }
+  if (waiting_is_split(totals->profile)) {
+    Split whole = split_of_profile(totals->profile);
+    json_set_waiting(heading, &whole);
+  }
   if (totals->profile->has_base) {
     json_set_number(heading, "base_total", totals->total.base_weight);
     json_set_number(heading, "base_samples", totals->total.base_samples);

@@ -2,7 +2,7 @@
 #ifndef BPROF_REPORT_JSON_H
 #define BPROF_REPORT_JSON_H
 
-#include "analyze/totals.h"
+#include "analyze/waiting.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -15,6 +15,12 @@ json_t *json_text_of(const char *text);
 
 void json_set_number(json_t *object, const char *key, double number);
 void json_set_text(json_t *object, const char *key, const char *text);
+
+/* An object with the row's "function", "file" and "line". */
+json_t *json_named_row(const Profile *profile, const Row *row);
+
+/* Adds "runnable", "blocked" and "system_call". */
+void json_set_waiting(json_t *object, const Split *split);
 
 /* The keys that every view starts with. */
 json_t *json_heading(const Totals *totals);

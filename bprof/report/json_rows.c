@@ -10,17 +10,10 @@ typedef struct {
   const GPtrArray *ranked;
   Measure order;
   LineTexts *texts;
+  const Split *splits; /* by line row, or NULL */
   const CallGraph *calls;
   const GArray *stacks;
 } Rows;
-
-static json_t *named(const Profile *profile, const Row *row) {
-  json_t *object = json_object();
-  json_set_text(object, "function", code_name(profile, row->function, row->location));
-  json_set_text(object, "file", row->file == NO_ID ? NULL : profile_file(profile, row->file)->path);
-  json_set_number(object, "line", row->line);
-  return object;
-}
 
 static void set_change(const Rows *rows, json_t *object, const char *prefix, const Tally *tally) {
   const Tally *total = &rows->totals->total;
@@ -36,7 +29,7 @@ static void set_change(const Rows *rows, json_t *object, const char *prefix, con
 
 static json_t *cost_row(const Rows *rows, const Row *row) {
   const Profile *profile = rows->totals->profile;
-  json_t *object = named(profile, row);
+  json_t *object = json_named_row(profile, row);
   json_set_text(object, "module", profile_function(profile, row->function)->module_name);
   for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
     json_set_number(object, MEASURE_NAMES[measure], row->cost[measure].weight);
@@ -60,6 +53,8 @@ static json_t *line_row(guint position, void *data) {
     g_autofree char *key = g_strconcat(MEASURE_NAMES[measure], "_interval", NULL);
     json_object_set_new(object, key, json_pack("[ff]", interval.low, interval.high));
   }
+  if (rows->splits)
+    json_set_waiting(object, &rows->splits[line_row_id(rows->totals, row)]);
   g_autofree char *text = line_text(rows->texts, row);
   json_set_text(object, "text", text);
   return object;
@@ -70,10 +65,14 @@ void json_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autoptr(LineTexts) texts = line_texts_new(profile);
   Measure order = line_order(totals, options);
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
+  g_autofree Split *splits =
+      waiting_is_split(profile) ? split_by_line(totals, line_measure(totals, options)) : NULL;
   json_t *heading = json_heading(totals);
   json_set_text(heading, "interval", has_intervals(totals) ? "95% Wilson" : NULL);
-  json_print(heading, shown_rows(options, ranked->len, true), line_row,
-             &(Rows){.totals = totals, .ranked = ranked, .order = order, .texts = texts}, out);
+  json_print(
+      heading, shown_rows(options, ranked->len, true), line_row,
+      &(Rows){.totals = totals, .ranked = ranked, .order = order, .texts = texts, .splits = splits},
+      out);
 }
 
 static json_t *neighbours(const Rows *rows, Id function, Side side) {
@@ -83,7 +82,7 @@ static json_t *neighbours(const Rows *rows, Id function, Side side) {
        link = link->next) {
     const Edge *edge = link->data;
     json_t *object =
-        named(profile, &g_array_index(rows->totals->functions, Row, edge_end(edge, side)));
+        json_named_row(profile, &g_array_index(rows->totals->functions, Row, edge_end(edge, side)));
     json_set_number(object, "weight", edge->cost.weight);
     if (edge->calls)
       json_set_number(object, "calls", edge->calls);

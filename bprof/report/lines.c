@@ -12,9 +12,10 @@ typedef struct {
   const Totals *totals;
   const Totals *running; /* the CPU part of wall time, or NULL */
   Measure first;         /* the leading columns; inclusive time follows */
-  bool names_functions;
+  bool is_wide;
   LineTexts *texts;
   Table *table;
+  const Split *splits; /* by row, or NULL where the profile does not say why threads waited */
 } LineTable;
 
 /* The interval is lopsided near 0% and 100%; its longer side covers both. */
@@ -28,7 +29,7 @@ static void add_error_cell(const LineTable *lines, const Tally *tally) {
 }
 
 static void add_waiting_cell(const LineTable *lines, const Row *row) {
-  ptrdiff_t position = row - &g_array_index(lines->totals->lines, Row, 0);
+  Id position = line_row_id(lines->totals, row);
   double running = g_array_index(lines->running->lines, Row, position).cost[lines->first].weight;
   table_cell(lines->table, "waiting", COLUMN_NUMBER,
              weight_text(lines->totals, row->cost[lines->first].weight - running));
@@ -42,8 +43,11 @@ static void add_cost_cells(const LineTable *lines, const Row *row) {
     add_weight_cells(lines->table, lines->totals, MEASURE_NAMES[lines->first], first);
     add_error_cell(lines, first);
   }
-  if (lines->running)
+  /* A narrow screen has no room for both the sum and its two parts. */
+  if (lines->running && (!lines->splits || lines->is_wide))
     add_waiting_cell(lines, row);
+  if (lines->splits)
+    add_split_cells(lines->table, lines->totals, &lines->splits[line_row_id(lines->totals, row)]);
   if (lines->first == MEASURE_INCLUSIVE)
     return;
   table_cell(lines->table, "incl.", COLUMN_NUMBER, share_text(lines->totals, inclusive->weight));
@@ -56,7 +60,7 @@ static void add_place_cells(const LineTable *lines, const Row *row) {
   char *place = place_text(profile, row);
   const char *module = profile_function(profile, row->function)->module_name;
   table_cell(lines->table, "line", COLUMN_PATH, place ? place : g_strdup(module));
-  if (lines->names_functions) {
+  if (lines->is_wide) {
     table_name_cell(lines->table, "function", "", function, "");
     table_limit_column(lines->table, WIDEST_NAME);
   }
@@ -67,7 +71,7 @@ static void add_place_cells(const LineTable *lines, const Row *row) {
   if (text)
     table_cell(lines->table, "source", COLUMN_TEXT, text);
   else
-    table_name_cell(lines->table, "source", excuse, lines->names_functions ? "" : function, "");
+    table_name_cell(lines->table, "source", excuse, lines->is_wide ? "" : function, "");
 }
 
 /* Ranked by own time, other people's lines come last and have none: no first screen needs them. */
@@ -102,9 +106,13 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out
   g_autoptr(LineTexts) texts = line_texts_new(totals->profile);
   g_autoptr(Table) table = table_new(screen);
   LineTable lines = {totals, running, order, !screen->width || screen->width >= WIDE_SCREEN,
-                     texts,  table};
-  if (order == MEASURE_INCLUSIVE && !totals->profile->has_base)
-    lines.first = totals_have_own(totals) ? MEASURE_OWN : MEASURE_SELF;
+                     texts,  table,   NULL};
+  if (!totals->profile->has_base)
+    lines.first = line_measure(totals, options);
+  g_autofree Split *splits = waiting_is_split(totals->profile) && lines.first != MEASURE_INCLUSIVE
+                                 ? split_by_line(totals, lines.first)
+                                 : NULL;
+  lines.splits = splits;
 
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
   guint worth =

@@ -14,4 +14,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/report/stacks.c \
   bprof/report/summary.c bprof/report/summary.h \
   bprof/report/table.c bprof/report/table.h \
+  bprof/report/timeline.c \
   bprof/report/views.h

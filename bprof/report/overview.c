@@ -29,6 +29,29 @@ static void print_change(const Totals *totals, const char *what, const Screen *s
               change, share, verdict);
 }
 
+static void print_kinds_of_waiting(const Totals *totals, const Screen *screen, FILE *out) {
+  Split all = split_of_profile(totals->profile);
+  g_autofree char *blocked = weight_text(totals, all.blocked);
+  g_autofree char *runnable = weight_text(totals, all.runnable);
+  print_prose(screen, out,
+              "Of the waiting, %s was blocked on an event, and %s runnable with no CPU.", blocked,
+              runnable);
+  Demand demand;
+  if (was_short_of_cpus(totals->profile, &demand))
+    print_prose(screen, out,
+                "The run was short of CPUs: on average %.1f threads wanted one and %.1f had one. "
+                "More threads will not help; less work, or more free CPUs, will.",
+                demand.wanting, demand.running);
+}
+
+static void print_stretch(const Profile *profile, const Screen *screen, FILE *out) {
+  g_autofree char *from = format_time(profile->span.from_ns);
+  g_autofree char *to = format_time(profile->span.to_ns);
+  g_autofree char *length = format_time(profile->run_length_ns);
+  if (profile_is_cut(profile))
+    print_prose(screen, out, "This is the stretch from %s to %s of a run of %s.", from, to, length);
+}
+
 static void print_waiting(const Totals *totals, const Screen *screen, FILE *out) {
   Profile running;
   if (!running_part_of(totals->profile, &running))
@@ -43,6 +66,8 @@ static void print_waiting(const Totals *totals, const Screen *screen, FILE *out)
   g_autofree char *waiting_share = share_text(totals, waiting);
   print_prose(screen, out, "Over all threads: %s running (%s), %s waiting (%s).", cpu_text,
               cpu_share, waiting_text, waiting_share);
+  if (waiting_is_split(totals->profile))
+    print_kinds_of_waiting(totals, screen, out);
 }
 
 static void print_sum(const Totals *totals, const char *what, const Screen *screen, FILE *out) {
@@ -64,6 +89,7 @@ void print_total(const Totals *totals, const Screen *screen, FILE *out) {
     print_change(totals, what, screen, out);
   else
     print_sum(totals, what, screen, out);
+  print_stretch(totals->profile, screen, out);
   print_waiting(totals, screen, out);
 }
 
@@ -87,7 +113,8 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
   const Metric *metric = profile_shown_metric(profile);
   g_autofree char *unsampled = format_weight(metric, metric->unsampled);
   if (metric->unsampled > 0)
-    print_prose(screen, out, "Not sampled: a further %s, which is on no line.", unsampled);
+    print_prose(screen, out, "Not sampled: a further %s%s, which is on no line.", unsampled,
+                profile_is_cut(profile) ? " of the whole run" : "");
   if (totals->truncated.samples > 0)
     print_prose(screen, out,
                 "Truncated stacks: %.0f sample%s, deeper than BPROF_DEPTH or in code without "

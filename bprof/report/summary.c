@@ -1,10 +1,11 @@
 #include "report/summary.h"
 
+#include "base/text.h"
 #include "report/cells.h"
 #include "report/lines.h"
 #include "report/overview.h"
 
-enum { SUMMARY_ROWS = 10, MOST_NAMES = 6 };
+enum { SUMMARY_ROWS = 10, MOST_NAMES = 6, MOST_THREAD_NAMES = 4 };
 
 static char *list_paths(const GPtrArray *paths) {
   GString *list = g_string_new(NULL);
@@ -33,6 +34,25 @@ static void print_files(const Profile *profile, const GPtrArray *written, Listin
               columns.with_inclusive ? " and inclusive" : "", unit);
 }
 
+static void print_idle_threads(const Totals *totals, const WithoutIdle *rest, const Screen *screen,
+                               FILE *out) {
+  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  for (guint i = 0; i < rest->idle->len && labels->len <= MOST_THREAD_NAMES; i++) {
+    const char *label =
+        thread_label(profile_thread(totals->profile, g_array_index(rest->idle, Id, i)))
+            ?: "unnamed";
+    if (!g_ptr_array_find(labels, label, NULL))
+      g_ptr_array_add(labels, (void *)(labels->len < MOST_THREAD_NAMES ? label : "..."));
+  }
+  g_ptr_array_add(labels, NULL);
+  g_autofree char *names = g_strjoinv(", ", (char **)labels->pdata);
+  g_autofree char *weight = weight_text(totals, rest->idle_weight);
+  print_prose(screen, out,
+              "Set aside below: %s in %u thread%s that did nothing but wait (%s). The copies and "
+              "--lines count that too.",
+              weight, rest->idle->len, plural(rest->idle->len), names);
+}
+
 void print_summary(const Totals *totals, const GPtrArray *written, ListingColumns columns,
                    const ViewOptions *options, FILE *out) {
   print_files(totals->profile, written, columns, &options->screen, out);
@@ -43,5 +63,9 @@ void print_summary(const Totals *totals, const GPtrArray *written, ListingColumn
     hottest.has_sort = true;
     hottest.sort = MEASURE_SELF;
   }
-  print_hot_lines(totals, &hottest, out);
+  g_autoptr(WithoutIdle) rest = without_idle_threads(totals->profile);
+  g_autoptr(Totals) of_rest = rest ? totals_new(&rest->profile, TOTALS_BY_LINE_TOO) : NULL;
+  if (rest)
+    print_idle_threads(totals, rest, &options->screen, out);
+  print_hot_lines(of_rest ?: totals, &hottest, out);
 }

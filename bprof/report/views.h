@@ -1,4 +1,4 @@
-/* The five views, as text and as JSON. Errors of the stream are the caller's to find. */
+/* The views, as text and as JSON. Errors of the stream are the caller's to find. */
 #ifndef BPROF_REPORT_VIEWS_H
 #define BPROF_REPORT_VIEWS_H
 
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef void View(const Profile *profile, const ViewOptions *options, FILE *out);
 
-View print_lines, print_flat, print_graph, print_stacks, print_info;
-View json_lines, json_flat, json_graph, json_stacks, json_info;
+View print_lines, print_flat, print_graph, print_stacks, print_info, print_timeline;
+View json_lines, json_flat, json_graph, json_stacks, json_info, json_timeline;
 
 #endif

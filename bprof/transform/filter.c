@@ -93,6 +93,10 @@ static bool matches_id(const GRegex *pattern, uint32_t tid) {
          g_match_info_fetch_pos(match, 0, NULL, &end) && digits[end] == '\0';
 }
 
+static bool matches_name(const GRegex *pattern, const char *name) {
+  return name && g_regex_match(pattern, name, 0, NULL);
+}
+
 static bool keep_thread(Trace *trace, G_GNUC_UNUSED Value *values, void *kept) {
   return trace->thread != NO_ID && ((const bool *)kept)[trace->thread];
 }
@@ -101,7 +105,7 @@ void filter_threads(Profile *profile, const GRegex *pattern) {
   g_autofree bool *kept = g_new(bool, profile->threads->len);
   for (Id id = 0; id < profile->threads->len; id++) {
     const Thread *thread = profile_thread(profile, id);
-    kept[id] = (thread->name && g_regex_match(pattern, thread->name, 0, NULL)) ||
+    kept[id] = matches_name(pattern, thread->name) || matches_name(pattern, thread_label(thread)) ||
                matches_id(pattern, thread->tid);
   }
   profile_rewrite_traces(profile, keep_thread, kept);

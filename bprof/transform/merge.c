@@ -1,6 +1,7 @@
 #include "transform/merge.h"
 
 #include "base/errors.h"
+#include "model/events.h"
 #include "model/rewrite.h"
 
 typedef struct {
@@ -95,7 +96,7 @@ static void add_values(Metric *into, const Metric *from, const Id *traces, doubl
     Event event = g_array_index(from->events, Event, i);
     event.trace = traces ? traces[event.trace] : event.trace;
     event.value.weight *= sign;
-    g_array_append_val(into->events, event);
+    metric_keep_event(into, &event);
   }
 }
 

@@ -16,4 +16,7 @@ bool write_folded(const Profile *profile, FILE *out, GError **error);
 bool write_callgrind(const Profile *profile, FILE *out, GError **error);
 bool write_dot(const Profile *profile, FILE *out, GError **error);
 
+/* The shown metric must have times, counted from the start of the run. */
+bool write_firefox(const Profile *profile, FILE *out, GError **error);
+
 #endif

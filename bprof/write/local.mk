@@ -3,6 +3,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/write/callgrind.c \
   bprof/write/dot.c \
   bprof/write/exports.h \
+  bprof/write/firefox.c \
   bprof/write/folded.c \
   bprof/write/pprof.c \
   bprof/write/pprof_code.c bprof/write/pprof_code.h \

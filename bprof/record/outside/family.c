@@ -141,7 +141,8 @@ Task *family_task(Family *family, Member *member, pid_t tid) {
 
 Id family_thread(Family *family, const Member *member, Task *task) {
   if (task->thread == NO_ID) {
-    Thread thread = {task->name, task->tid, member->pid, member->process};
+    Thread thread = {
+        .name = task->name, .tid = task->tid, .pid = member->pid, .process = member->process};
     task->thread = profile_add_thread(family->profile, &thread);
   }
   return task->thread;
