@@ -1,0 +1,114 @@
+"""The outside recorder beside `perf record --call-graph dwarf`, at 1000 Hz and without root."""
+
+import os
+import resource
+import statistics
+import time
+from pathlib import Path
+
+from measure import interleaved, report
+
+HERE = Path(__file__).parent
+BPROF = ["bprof", "--record", "--outside", "--no-report"]
+PERF = ["perf", "record", "-o", "perf.data", "-e", "cpu-clock:u", "-F1000", "--call-graph=dwarf",
+        "--user-callchains", "--no-buildid-cache"]
+PEER = "perf with DWARF stacks"
+COMPILE = ["g++", "-O2", "-c", "json_driver.cc"]
+
+
+def run(work, *command):
+    return work.run(*command, unprivileged=True, timeout=1200)
+
+
+def info_of(work):
+    return work.view("--info", unprivileged=True)
+
+
+def build_stb(work):
+    work.build("annotate/stb_driver.c", output="stb", flags=["-O2", "-g"], bmon=False,
+               libs=["-lm"])
+
+
+def outside_stolen(work):
+    work.run("gcc", "-O2", "-g", "-o", "gaps", HERE / "gaps.c")
+    launchers = {"plain": [], "bprof": BPROF, "perf": [*PERF, "--no-buildid", "--no-bpf-event"]}
+    # A shared machine's noise drifts by more than the effect, so runs are short, and paired.
+    rounds = [{name: float(run(work, *launcher, "./gaps").stdout)
+               for name, launcher in launchers.items()} for _ in range(61)]
+    ours, theirs = (statistics.median(one[name] - one["plain"] for one in rounds)
+                    for name in ("bprof", "perf"))
+    report("Time taken from a thread 50 frames deep, from outside", "%", ours, PEER, theirs, 1.1)
+
+
+def outside_stacks(work):
+    work.copy("annotate/json_driver.cc")
+    run(work, *PERF, *BPROF, *COMPILE)
+    info = info_of(work)
+    script = run(work, "perf", "script", "--comms=cc1plus", "--no-inline", "-F", "ip,sym").stdout
+    stacks = script.strip().split("\n\n")
+    ours = 100 * info["truncated"] / info["samples"]
+    theirs = 100 * sum(not stack.endswith(" _start") for stack in stacks) / len(stacks)
+    report("Truncated stacks of g++, from outside", "%", ours, most=1)
+    report("Truncated stacks of g++, from outside", "%", ours, PEER, theirs)
+
+
+def cpu_seconds(work, *command):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run(work, *command)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def profiler_seconds(work, recorder, reporter, command):
+    """The CPU time of recording and reporting, less the command's own."""
+    recording = cpu_seconds(work, *recorder, "/usr/bin/time", "-f", "%U %S", "-o", "own", *command)
+    own = sum(map(float, (work / "own").read_text().split()))
+    return recording - own + cpu_seconds(work, *reporter)
+
+
+def outside_cpu(work):
+    build_stb(work)
+    work.copy("annotate/json_driver.cc")
+    # perf ranks only functions here. Its lines, by --sort=srcline, take far longer.
+    ways = {"bprof": (BPROF, ["bprof", "--lines"]),
+            "perf": (PERF, ["perf", "report", "--stdio", "--no-inline"])}
+    for name, command in (("g++", COMPILE), ("stb", ["./stb", "50"])):
+        times = interleaved({way: lambda pair=pair: profiler_seconds(work, *pair, command)
+                             for way, pair in ways.items()}, 3)
+        report(f"CPU time to record {name} from outside and rank it", "s", times["bprof"],
+               "perf record and report", times["perf"], 0.2)
+
+
+def on_each_core(seconds):
+    loop = f"timeout {seconds} sh -c 'while :; do ./stb 1000; done' >/dev/null & "
+    return ["sh", "-c", loop * len(os.sched_getaffinity(0)) + "wait"]
+
+
+def report_dropped(work, what):
+    info = info_of(work)
+    dropped = sum(loss["weight"] for loss in info["losses"] if loss["cause"] == "dropped")
+    report(f"Samples dropped in {what} with all cores busy", "%",
+           100 * dropped / info["cpu_time"], most=0)
+
+
+def outside_losses(work):
+    build_stb(work)
+    run(work, *BPROF, *on_each_core(20))
+    report_dropped(work, "20 s")
+
+
+def resident_megabytes(pid):
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * resource.getpagesize() / 1e6
+
+
+def outside_memory(work):
+    build_stb(work)
+    with work.start(*BPROF, "-q", *on_each_core(605), unprivileged=True) as recorder:
+        sizes = []
+        for _ in range(5):
+            time.sleep(120)
+            sizes.append(resident_megabytes(recorder.pid))
+    report("Memory of the outside recorder after ten minutes", "MB", sizes[-1],
+           "after two minutes", sizes[0], 1.1)
+    report_dropped(work, "ten minutes")
