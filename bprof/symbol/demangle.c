@@ -3,7 +3,11 @@
 #include "model/rewrite.h"
 #include "symbol/symbolize.h"
 
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* as Fedora has it */
+#endif
 #include <setjmp.h>
 
 /* The first bounds libiberty's use of the stack. The second is there because a short name can

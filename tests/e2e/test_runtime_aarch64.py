@@ -7,6 +7,7 @@ from runtime_support import MS, compile_program, profiles
 from harness import ROOT, share, weight
 
 TARGET = "aarch64-linux-gnu"
+SIGNED_RETURNS = "-mbranch-protection=pac-ret"
 
 
 @pytest.fixture(scope="module")
@@ -27,22 +28,25 @@ def cross(shared_work):
 def emulate(work, cross, source, flags, *arguments, status=0):
     compile_program(work, source, "prog", *flags, f"-L{cross / 'lib'}", "-lbmon",
                     cc=f"{TARGET}-gcc")
-    result = work.run("qemu-aarch64", "./prog", *arguments, status=status, env={"BPROF_HZ": "1000"})
+    result = work.run("qemu-aarch64", "-cpu", "max", "./prog", *arguments, status=status,
+                      env={"BPROF_HZ": "1000"})
     assert result.stderr == "" and profiles(work.path) == ["bmon.out"]
     return work.view("--flat", "prog")
 
 
 def test_stacks_and_whole_profiles(work, cross):
     """One test, so that parallel test runners do not each build libbmon again."""
-    for flags in (["-O0"], ["-O2", "-fomit-frame-pointer"], ["-O2", "-static", "-pg"]):
+    for flags in (["-O0"], ["-O2", "-fomit-frame-pointer"], ["-O2", "-static", "-pg"],
+                  ["-O2", "-static-pie", SIGNED_RETURNS], ["-O1", SIGNED_RETURNS + "+leaf+b-key"]):
         flat = emulate(work, cross, "odd_frames.c", flags, 400)
         for function in ("realigned", "huge", "through_the_plt", "interrupted"):
             assert weight(flat, "inclusive", function=function) > 50 * MS, (flags, function)
         assert share(flat, "inclusive", function="main") > 0.9, flags
 
-    emulate(work, cross, "recursion.c", [], 200, 300)
-    heaviest = work.view("--stacks", "prog")["rows"][0]
-    assert heaviest["frames"].count("descend") == 301 and not heaviest["truncated"]
+    for flags in ([], ["-mbranch-protection=standard"]):
+        emulate(work, cross, "recursion.c", flags, 200, 300)
+        heaviest = work.view("--stacks", "prog")["rows"][0]
+        assert heaviest["frames"].count("descend") == 301 and not heaviest["truncated"], flags
 
     flat = emulate(work, cross, "bad_unwind.c", [], 300)
     assert flat["truncated"] > flat["samples"] / 2

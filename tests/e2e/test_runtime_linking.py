@@ -129,6 +129,11 @@ def test_a_linked_program_needs_no_new_library(work):
         assert [name for name in needed if not name.startswith("ld-linux")] == ["libc.so.6"]
 
 
+def test_a_static_link_needs_no_archive_of_libunwind_or_liblzma(work, objects):
+    read = work.run("gcc", "-static", "-Wl,--trace", objects / "spin.o", *work.link_bmon).stdout
+    assert "bmon-static.a" in read and not re.search("libunwind|liblzma", read)
+
+
 def test_the_handler_calls_only_what_is_safe(work):
     sources = sorted((ROOT / "libbmon/sigsafe").glob("*.c"))
     built = [BUILD / "libbmon/sigsafe" / f"{source.stem}.o" for source in sources]

@@ -1,5 +1,6 @@
 """What is installed, and the recipes of doc/building.md."""
 
+import platform
 import re
 
 import pytest
@@ -14,6 +15,21 @@ COMP_LINE=$2 COMP_POINT=${#2} COMP_WORDS=(${2//=/ = }) COMP_WORDBREAKS=' ='
 COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
 _bprof bprof
 echo "${COMPREPLY[@]}"
+"""
+
+
+# Stands in for every tool that ./bootstrap runs, on a machine where nothing is installed, and where
+# two of the packages conflict with others.
+PACKAGE_TOOL = """#!/bin/sh
+tool=${0##*/}
+echo "$tool $*" >>"$LOG"
+case "$tool $*" in
+sudo*) exec "$@" ;;
+"apt-get install"*" libunwind-dev"* | "apt-get install"*" gcc-aarch64-linux-gnu"*) exit 100 ;;
+"apt-get"*download*) touch package.deb ;;
+dpkg-deb*) mkdir -p "$3/usr" ;;
+"dpkg --print-architecture") echo amd64 ;;
+esac
 """
 
 
@@ -45,6 +61,21 @@ def test_cmake_recipe(words):
     words.run("cmake", "-S", ".", "-B", "build", "-DPROFILE=ON")
     words.run("cmake", "--build", "build")
     assert_finds_the_slow_line(words, "-d", "..", cwd="build")
+
+
+@pytest.mark.parametrize("command", ["build", "check"])
+def test_bootstrap_removes_no_package_and_adds_no_architecture(work, command):
+    for tool in ("apt-get", "apt-cache", "dpkg", "dpkg-deb", "dpkg-query", "sudo", "make"):
+        work.write(f"tools/{tool}", PACKAGE_TOOL).chmod(0o755)
+    work.write("configure", PACKAGE_TOOL).chmod(0o755)
+    work.write("bootstrap", (ROOT / "bootstrap").read_text())
+    work.run("sh", "bootstrap", command, env={"PATH": f"{work / 'tools'}:{work.env['PATH']}",
+                                              "LOG": str(work / "log"), "UNPACKED": ""})
+    log = (work / "log").read_text().splitlines()
+    installs = [line for line in log if line.startswith("apt-get install")]
+    assert installs and all("--no-remove" in line for line in installs)
+    assert not [line for line in log if "add-architecture" in line or ":arm64" in line]
+    assert (work / "build/unpacked" / platform.machine()).is_dir() and log[-1].startswith("make")
 
 
 def test_destdir_and_uninstall(work):

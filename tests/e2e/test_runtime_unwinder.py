@@ -1,0 +1,38 @@
+"""The program shares nothing with libbmon's unwinder, and its libraries are found again."""
+
+import pytest
+
+from runtime_support import MS, Guest, compile_program
+from harness import share, weight
+
+
+@pytest.fixture(params=["linked", "preloaded"])
+def guest(request, work, shared_work):
+    return Guest(work, shared_work, request.param, 10000)
+
+
+def test_a_program_may_use_libunwind_itself(guest):
+    guest.run_like_plain("own_libunwind.c", 300)
+    assert weight(guest.flat(), "inclusive", function="count_frames") > 0
+
+
+def test_no_library_is_loaded_for_the_unwinder(guest):
+    """A plug-in would get ours in place of the one of the same name that it ships."""
+    assert "libc.so.6" in guest.run_like_plain("loaded_libraries.c", 100).stdout
+    assert share(guest.flat(), "inclusive", function="main") > 0.7
+
+
+def test_starting_the_unwinder_touches_no_limit_and_no_pipe(work):
+    """Either would make `open` fail in other threads, when a plug-in brings libbmon in."""
+    compile_program(work, "spin.c", "prog", *work.link_bmon)
+    trace = work.run("strace", "-f", "-e", "trace=pipe,pipe2,setrlimit,prlimit64", "-e",
+                     "signal=none", "./prog", 100, status=3).stderr
+    assert "exited with 3" in trace
+    assert [line for line in trace.splitlines()
+            if "pipe" in line or "setrlimit" in line or "RLIMIT_NOFILE, {" in line] == []
+    assert share(work.view("--flat", "prog"), "inclusive", function="work") > 0.7
+
+
+def test_a_program_may_reuse_its_first_environment(guest):
+    guest.run_like_plain("title.c", 100)
+    assert weight(guest.flat(), "inclusive", function="main") > 200 * MS - guest.slack(4)
