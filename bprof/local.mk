@@ -36,6 +36,7 @@ bprof_bprof_LDADD = $(COMMAND_LIBS)
 bprof_bprof_DEPENDENCIES = bprof/libbprof.a
 bprof_bprof_SOURCES = \
   bprof/cli/advice.c bprof/cli/advice.h \
+  bprof/cli/corrections.c bprof/cli/corrections.h \
   bprof/cli/deliver.c bprof/cli/deliver.h \
   bprof/cli/help.c bprof/cli/help.h \
   bprof/cli/load.c bprof/cli/load.h \

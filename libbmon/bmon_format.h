@@ -113,6 +113,7 @@ enum {
   BMON_COUNT_BLOCKED = 1 << 5,    /* with WAITING: for an event */
   BMON_COUNT_RUNNABLE = 1 << 6,   /* with WAITING: for a CPU */
   BMON_COUNT_TIMED = 1 << 7,      /* the record is a BmonTimedCount */
+  BMON_COUNT_AT_STALL = 1 << 8,   /* user time whose leaf is the slow instruction itself */
   /* The flags' upper half is a number: of a value's metric, or of a blocked count's system call. */
   BMON_COUNT_NUMBER_SHIFT = 16,
 };

@@ -8,9 +8,12 @@ bprof_libbprof_a_SOURCES += \
   bprof/analyze/parts.c bprof/analyze/parts.h \
   bprof/analyze/rank.c \
   bprof/analyze/recording.c bprof/analyze/recording.h \
+  bprof/analyze/routine_costs.c bprof/analyze/routine_costs.h \
   bprof/analyze/stacks.c bprof/analyze/stacks.h \
   bprof/analyze/tally.c bprof/analyze/tally.h \
   bprof/analyze/timeline.c bprof/analyze/timeline.h \
   bprof/analyze/totals.c bprof/analyze/totals.h \
   bprof/analyze/units.c bprof/analyze/units.h \
-  bprof/analyze/waiting.c bprof/analyze/waiting.h
+  bprof/analyze/unmoved.c bprof/analyze/unmoved.h \
+  bprof/analyze/waiting.c bprof/analyze/waiting.h \
+  bprof/analyze/why.c bprof/analyze/why.h

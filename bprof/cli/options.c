@@ -10,6 +10,7 @@ enum { DEFAULT_PORT = 8123, MAX_HZ = 10000, OPERAND = 1 };
 
 enum {
   OPTION_VIEW = 256,
+  OPTION_AS_SAMPLED,
   OPTION_BASE,
   OPTION_CANONICAL,
   OPTION_DEBUG_DIR,
@@ -37,12 +38,14 @@ enum {
   OPTION_UNCOMPRESSED,
   OPTION_VERSION,
   OPTION_WALL,
+  OPTION_WHY,
 };
 
 /* The leading '-' returns operands in their place, so that a recorded command keeps its options. */
 static const char SHORT_OPTIONS[] = "-:d:hi:n:o:p:qs:";
 
 static const struct option LONG_OPTIONS[] = {
+    {"as-sampled", no_argument, NULL, OPTION_AS_SAMPLED},
     {"attach", required_argument, NULL, 'p'},
     {"base", required_argument, NULL, OPTION_BASE},
     {"canonical", no_argument, NULL, OPTION_CANONICAL},
@@ -80,6 +83,7 @@ static const struct option LONG_OPTIONS[] = {
     {"uncompressed", no_argument, NULL, OPTION_UNCOMPRESSED},
     {"version", no_argument, NULL, OPTION_VERSION},
     {"wall", no_argument, NULL, OPTION_WALL},
+    {"why", no_argument, NULL, OPTION_WHY},
     {0},
 };
 
@@ -188,6 +192,10 @@ static bool *flag_of(Options *options, int code) {
     return &options->wants_help;
   case 'q':
     return &options->is_quiet;
+  case OPTION_AS_SAMPLED:
+    return &options->is_as_sampled;
+  case OPTION_WHY:
+    return &options->view.shows_why;
   case OPTION_CANONICAL:
     return &options->is_canonical;
   case OPTION_INCLUSIVE:
@@ -350,6 +358,9 @@ static bool check_combination(const Options *options, GError **error) {
   if (options->base && options->mode->needs_times)
     return fail_usage(error, "%s shows one profile over time, and takes no --base",
                       options->mode->option);
+  if (options->view.shows_why && options->mode != &ANNOTATE_MODE &&
+      options->mode->text != print_lines)
+    return fail_usage(error, "--why goes with --lines");
   if (options->is_uncompressed && !options->mode->export_uncompressed)
     return fail_usage(error, "--uncompressed goes with --export=pprof");
   if (options->output && options->mode == &SERVE_MODE)

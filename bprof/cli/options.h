@@ -11,7 +11,7 @@
 typedef struct Options {
   const Mode *mode;
   bool wants_help, wants_version;
-  bool is_quiet, as_json, is_uncompressed, keeps_mangled, is_canonical;
+  bool is_quiet, as_json, is_uncompressed, keeps_mangled, is_canonical, is_as_sampled;
   bool records, skips_report;
   RecordOptions record;
 

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "cli/advice.h"
+#include "cli/corrections.h"
 #include "cli/load.h"
 #include "model/rewrite.h"
 #include "source/moves.h"
@@ -34,6 +35,8 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
       .wants_code_lines = options->mode->shows_sources && !is_base ? is_users_source : NULL,
       .skip_system_lines = !shows_system_lines(options),
       .needs_lines = options->mode == &ANNOTATE_MODE && !is_base,
+      .lists_routines = (options->mode->shows_code || options->view.shows_why) && !is_base,
+      .keeps_mangled = options->keeps_mangled,
       .data = tree,
   };
   if (is_base)
@@ -81,11 +84,8 @@ static void choose_threads(Profile *profile, const Options *options, bool has_na
     filter_threads(profile, options->thread);
 }
 
-static bool subtract_base(Profile *profile, const Options *options, const Module *program,
-                          SourceTree *tree, GError **error) {
-  g_autoptr(Profile) base = load_base(options, program, profile, error);
-  if (!base || !keep_stretch_of_base(base, options, error))
-    return false;
+static bool subtract_base(Profile *profile, Profile *base, const Options *options, SourceTree *tree,
+                          GError **error) {
   g_autoptr(GError) cause = NULL;
   if (!name_code(base, options, tree, true, &cause))
     return fail(error,
@@ -120,12 +120,16 @@ Profile *prepare_profile(const Options *options, SourceTree *tree, GError **erro
   g_autoptr(Profile) profile = load_profiles(options, program, error);
   if (!profile || !keep_stretch(profile, options, error))
     return NULL;
+  g_autoptr(Profile) base = options->base ? load_base(options, program, profile, error) : NULL;
+  if (options->base && (!base || !keep_stretch_of_base(base, options, error)))
+    return NULL;
+  agree_on_corrections(profile, base, options->is_as_sampled);
   bool needs_names =
       !options->mode->keeps_addresses || options->focus || options->ignore || options->base;
   if (needs_names && !name_code(profile, options, tree, false, error))
     return NULL;
   choose_threads(profile, options, needs_names);
-  if (options->base && !subtract_base(profile, options, program, tree, error))
+  if (base && !subtract_base(profile, base, options, tree, error))
     return NULL;
   transform(profile, options);
   return g_steal_pointer(&profile);

@@ -97,6 +97,19 @@ static bool touches_memory(const Decoded *decoded, const Instruction *instructio
   return false;
 }
 
+static bool can_fault(const Decoded *decoded, const Instruction *instruction) {
+  for (unsigned i = 0; i < decoded->head.operand_count && !instruction->is_padding; i++) {
+    const ZydisDecodedOperand *operand = &decoded->operands[i];
+    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN)
+      continue;
+    ZydisRegister base = operand->mem.base;
+    if (operand->mem.index != ZYDIS_REGISTER_NONE ||
+        (base != ZYDIS_REGISTER_NONE && base != ZYDIS_REGISTER_RIP && base != ZYDIS_REGISTER_RSP))
+      return true;
+  }
+  return false;
+}
+
 /* The width of the widest vector register that is named, or 0. */
 static int vector_register_bits(const Decoded *decoded) {
   int bits = 0;
@@ -225,6 +238,7 @@ bool x86_decode(const X86Decoder *decoder, const uint8_t *bytes, size_t size,
   instruction->is_repeated = (head->attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE |
                                                   ZYDIS_ATTRIB_HAS_REPNE)) != 0;
   instruction->is_comparison = can_fuse_with_jump(head->mnemonic);
+  instruction->can_fault = can_fault(&decoded, instruction);
   find_addresses(&decoded, instruction);
   find_arithmetic(&decoded, instruction);
   instruction->work = work_of(&decoded, instruction);

@@ -2,6 +2,33 @@
 
 #define REMARK_PREFIX "#bprof.remark "
 
+#define BRANCH_LABEL "branch"
+
+static const char *const ACTIVITY_LABELS[] = {[ACTIVITY_KERNEL] = "kernel",
+                                              [ACTIVITY_WAITING] = "waiting",
+                                              [ACTIVITY_BLOCKED] = "blocked",
+                                              [ACTIVITY_RUNNABLE] = "runnable"};
+
+const char *why_label_of(const Trace *trace) {
+  if (trace->activity == ACTIVITY_RUNNING && trace->work == WORK_BRANCH)
+    return BRANCH_LABEL;
+  return ACTIVITY_LABELS[trace->activity];
+}
+
+bool why_label_apply(const char *text, Trace *trace) {
+  if (g_str_equal(text, BRANCH_LABEL)) {
+    trace->work = WORK_BRANCH;
+    return true;
+  }
+  for (Activity activity = ACTIVITY_KERNEL; activity < G_N_ELEMENTS(ACTIVITY_LABELS); activity++) {
+    if (g_str_equal(text, ACTIVITY_LABELS[activity])) {
+      trace->activity = activity;
+      return true;
+    }
+  }
+  return false;
+}
+
 char *remark_format(const char *const *words) {
   GString *comment = g_string_new(REMARK_PREFIX);
   for (; *words; words++) {

@@ -3,13 +3,14 @@
 #ifndef BPROF_FORMAT_PPROF_EXTRAS_H
 #define BPROF_FORMAT_PPROF_EXTRAS_H
 
-#include <glib.h>
+#include "model/profile.h"
 
 #define LABEL_THREAD "thread"
 #define LABEL_TID "tid"
 #define LABEL_PID "pid"
 #define LABEL_BASE "pprof::base"
 #define LABEL_TRUNCATED "bprof::truncated"
+#define LABEL_WHY "bprof::why" /* the reason, where the leaf's instruction does not tell */
 
 /* Sample types that accompany a metric. */
 #define COLUMN_SAMPLES "samples"
@@ -24,7 +25,12 @@
 #define REMARK_MODULE "module" /* path, size, mtime, code hash: in place of a build id */
 #define REMARK_PART "part"     /* a function's name, START_LINE:FILE as written, its own file */
 #define REMARK_NO_STACKS "no-stacks"
+#define REMARK_CORRECTED "corrected" /* the sum of the CORRECTION_ flags that were applied */
 #define REMARK_ARCS "arcs" /* COLUMN_CALLS counts calls, on stacks of a callee and its caller */
+
+/* The text of a trace's LABEL_WHY, or NULL if it needs none; and the other way. */
+const char *why_label_of(const Trace *trace);
+bool why_label_apply(const char *text, Trace *trace);
 
 /* The comment for a kind and its words, which end with NULL. The caller frees it. */
 char *remark_format(const char *const *words);

@@ -2,6 +2,7 @@
 #ifndef BPROF_MODEL_INSTRUCTION_H
 #define BPROF_MODEL_INSTRUCTION_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -42,10 +43,27 @@ typedef struct {
   int16_t vector_bits; /* the width of its packed arithmetic, also where `work` is another */
   uint8_t length;
   bool is_padding : 1;
+  /* Reaches memory through a pointer or an index, and so may cause one page fault after another. */
+  bool can_fault : 1;
   bool is_repeated : 1;   /* has a rep prefix, so an interrupt can come in the middle of it */
   bool is_comparison : 1; /* sets flags so that it may fuse with a conditional jump after it */
   /* Copies, clears or rearranges vector registers, which scalar and packed code both do. */
   bool is_register_shuffle : 1;
 } Instruction;
+
+/* The index of the last instruction that starts at or before an address, or else 0. The array is
+ * sorted, and each of its elements is an Instruction or begins with one. */
+static inline guint instruction_index(GArray *instructions, uint64_t address) {
+  size_t size = g_array_get_element_size(instructions);
+  guint low = 0;
+  for (guint high = instructions->len; high - low > 1;) {
+    guint middle = low + (high - low) / 2;
+    if (((const Instruction *)(instructions->data + middle * size))->address <= address)
+      low = middle;
+    else
+      high = middle;
+  }
+  return low;
+}
 
 #endif

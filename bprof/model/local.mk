@@ -6,4 +6,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/model/process.h \
   bprof/model/profile.c bprof/model/profile.h \
   bprof/model/rewrite.c bprof/model/rewrite.h \
+  bprof/model/routine.c bprof/model/routine.h \
   bprof/model/tables.c bprof/model/tables.h

@@ -21,8 +21,11 @@ typedef struct {
   uint64_t code_hash;
   uint8_t pointer_size; /* with the byte order, known only for a file that was opened */
   bool is_big_endian;
-  bool is_program;  /* the executable of a profiled process */
-  bool is_required; /* a report is worthless without it, so its faults are errors */
+  bool is_program;           /* the executable of a profiled process */
+  bool is_required;          /* a report is worthless without it, so its faults are errors */
+  bool has_bare_addresses;   /* its recorder named nothing, and counts on the file being at hand */
+  bool has_binned_addresses; /* each stands for a few bytes, and so for no one instruction */
+  bool is_aarch64;           /* known only for a file that was opened */
   ModuleState state;
 } Module;
 

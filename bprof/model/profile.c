@@ -32,6 +32,7 @@ Profile *profile_new(void) {
       .processes = g_ptr_array_new_with_free_func(g_free),
       .threads = g_ptr_array_new_with_free_func(g_free),
       .metrics = g_ptr_array_new_with_free_func((GDestroyNotify)metric_free),
+      .routines = g_ptr_array_new(),
       .arcs = g_array_new(FALSE, FALSE, sizeof(Arc)),
       .comments = g_ptr_array_new(),
       .inputs = g_ptr_array_new(),
@@ -46,7 +47,7 @@ void profile_free(Profile *profile) {
   GPtrArray *tables[] = {profile->modules,   profile->files,      profile->functions,
                          profile->locations, profile->label_sets, profile->traces,
                          profile->processes, profile->threads,    profile->metrics,
-                         profile->comments,  profile->inputs};
+                         profile->comments,  profile->inputs,     profile->routines};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     g_ptr_array_unref(tables[i]);
   g_array_unref(profile->arcs);
@@ -57,8 +58,11 @@ Id profile_add_module(Profile *profile, const Module *module) {
   const char *key = module_key(module);
   Id id = index_find(profile->index->modules, key);
   if (id != NO_ID) {
-    profile_module(profile, id)->is_program |= module->is_program;
-    profile_module(profile, id)->is_required |= module->is_required;
+    Module *known = profile_module(profile, id);
+    known->is_program |= module->is_program;
+    known->is_required |= module->is_required;
+    known->has_bare_addresses |= module->has_bare_addresses;
+    known->has_binned_addresses |= module->has_binned_addresses;
     return id;
   }
   Module *copy = COPY(module);

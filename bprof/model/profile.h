@@ -8,6 +8,7 @@
 #define BPROF_MODEL_PROFILE_H
 
 #include "base/intern.h"
+#include "model/instruction.h"
 #include "model/metric.h"
 #include "model/module.h"
 #include "model/process.h"
@@ -59,6 +60,8 @@ typedef struct {
   int64_t symbol_offset; /* ADDRESS_PERF: how far into the last frame's symbol that is, or -1 */
   uint32_t frame_count;
   Frame *frames; /* the innermost inlined function first, the physical one last */
+  /* Of a call into another module: the name that the code asks for, such as "strlen"; or NULL. */
+  const char *imported_callee;
 } Location;
 
 /* A pprof label other than a thread's. Sets of them are only carried from input to output. */
@@ -97,6 +100,8 @@ typedef struct {
   const char *system_call; /* the interned name of the one that it was blocked in, or NULL */
   /* A clock interrupted user code, so the leaf is the instruction after the one that was slow. */
   bool is_past_stall;
+  bool may_be_fault; /* with that: or else a page fault did, and the leaf is its very cause */
+  Work work;         /* what the leaf's time went to; symbol/ finds it */
   bool is_truncated; /* the outer frames are missing */
   bool is_base;      /* from the base of a difference; its weights are negated */
 } Trace;
@@ -108,11 +113,20 @@ typedef struct {
   uint64_t calls;
 } Arc;
 
+/* What bprof changes in the stacks that were sampled. Both sides of a difference need the same. */
+enum {
+  CORRECTION_STALLS = 1 << 0,     /* a leaf moves to the instruction that stalled */
+  CORRECTION_ALL_STALLS = 1 << 1, /* also from an instruction that can cause page faults */
+  CORRECTION_FRAMES = 1 << 2,     /* frames are joined, rebuilt and named as the source has them */
+  ALL_CORRECTIONS = (1 << 3) - 1,
+};
+
 typedef struct ProfileIndex ProfileIndex;
 
 typedef struct {
   GPtrArray *modules, *files, *functions, *locations, *label_sets, *traces;
   GPtrArray *processes, *threads, *metrics;
+  GPtrArray *routines; /* machine code, if symbol/ was asked for it; see routine.h */
   GArray *arcs;        /* Arc; equal ones may repeat */
   GPtrArray *comments; /* interned strings, carried to and from pprof */
   GPtrArray *inputs;   /* interned names of the files that were read */
@@ -126,6 +140,8 @@ typedef struct {
   /* These two are set by select_stretch, and count from the start of the run. */
   Stretch span; /* what the events cover: the whole run, or the stretch that was chosen */
   int64_t run_length_ns;
+  unsigned corrections_made;   /* before it was exported, and so for good */
+  unsigned corrections_barred; /* by what the input lacks, by a base, or by the user */
   ProfileIndex *index;
 } Profile;
 
@@ -182,6 +198,10 @@ PROFILE_GETTER(Metric, metric, metrics)
 /* For messages: the first input's name. */
 static inline const char *profile_name(const Profile *profile) {
   return profile->inputs->len ? profile->inputs->pdata[0] : "the profile";
+}
+
+static inline bool profile_allows(const Profile *profile, unsigned correction) {
+  return !(profile->corrections_barred & correction);
 }
 
 static inline Metric *profile_shown_metric(const Profile *profile) {

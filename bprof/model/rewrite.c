@@ -1,5 +1,6 @@
 #include "model/rewrite.h"
 
+#include "model/routine.h"
 #include "model/tables.h"
 
 void file_absorb(File *into, const File *from) {
@@ -23,16 +24,24 @@ static void **take_entries(GPtrArray *table, GHashTable *index, gsize *count) {
   return g_ptr_array_steal(table, count);
 }
 
+static void renumber_field(Frame *frames, guint count, size_t field, const Id *new_ids) {
+  for (guint i = 0; i < count; i++) {
+    Id *reference = &G_STRUCT_MEMBER(Id, &frames[i], field);
+    if (*reference != NO_ID)
+      *reference = new_ids[*reference];
+  }
+}
+
 /* `new_ids` maps the old value of one field of Frame to the new. */
 static void renumber_frames(Profile *profile, size_t field, const Id *new_ids) {
   g_hash_table_remove_all(profile->index->locations);
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
-    for (uint32_t i = 0; i < location->frame_count; i++) {
-      Id *reference = &G_STRUCT_MEMBER(Id, &location->frames[i], field);
-      if (*reference != NO_ID)
-        *reference = new_ids[*reference];
-    }
+    renumber_field(location->frames, location->frame_count, field, new_ids);
+  }
+  for (Id id = 0; id < profile->routines->len; id++) {
+    GArray *frames = profile_routine(profile, id)->frames;
+    renumber_field(&g_array_index(frames, Frame, 0), frames->len, field, new_ids);
   }
 }
 
@@ -139,5 +148,12 @@ void profile_name_unknown_code(Profile *profile) {
       continue;
     Frame frame = {.function = unnamed_function(profile, location->module), .file = NO_ID};
     profile_set_frames(profile, id, &frame, 1);
+  }
+  for (Id id = 0; id < profile->routines->len; id++) {
+    const Routine *routine = profile_routine(profile, id);
+    for (guint i = 0; i < routine->frames->len; i++)
+      if (g_array_index(routine->frames, Frame, i).function == NO_ID)
+        g_array_index(routine->frames, Frame, i).function =
+            unnamed_function(profile, routine->module);
   }
 }

@@ -62,8 +62,9 @@ static gboolean trace_equal(const void *left, const void *right) {
   const Trace *a = left, *b = right;
   return a->depth == b->depth && a->thread == b->thread && a->labels == b->labels &&
          a->activity == b->activity && a->system_call == b->system_call &&
-         a->is_past_stall == b->is_past_stall && a->is_truncated == b->is_truncated &&
-         a->is_base == b->is_base && memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
+         a->is_past_stall == b->is_past_stall && a->may_be_fault == b->may_be_fault &&
+         a->work == b->work && a->is_truncated == b->is_truncated && a->is_base == b->is_base &&
+         memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
 }
 
 static guint thread_hash(const void *key) {

@@ -223,7 +223,7 @@ static bool read_count(Reader *reader, GError **error) {
   bool is_value = record->record.kind == BMON_VALUE;
   CountKey key = {.leaf = follow(reader, record->leaf, BMON_FRAME),
                   .thread = follow(reader, record->thread, BMON_THREAD),
-                  .flags = record->flags & (BMON_COUNT_TIMED - 1)};
+                  .flags = record->flags & ((BMON_COUNT_TIMED - 1) | BMON_COUNT_AT_STALL)};
   Count count = {.metric = is_value ? id_at(reader->metrics, number) : NO_ID,
                  .is_timed = record->flags & BMON_COUNT_TIMED,
                  .from_ns = reader->records.timed.from_ns,

@@ -5,8 +5,9 @@
 typedef struct {
   const BmonContents *contents;
   Profile *profile;
-  Id cpu, wall; /* wall may be NO_ID */
-  Id *named;    /* the profile's metric for each NamedMetric */
+  Id cpu, wall;   /* wall may be NO_ID */
+  Id *named;      /* the profile's metric for each NamedMetric */
+  bool has_modes; /* some count says whether it is of user or of kernel time */
 } Filler;
 
 BmonContents bmon_contents_new(void) {
@@ -59,8 +60,37 @@ static const Thread *thread_of(const Filler *filler, const CountKey *key) {
   return &g_array_index(filler->contents->threads, Thread, key->thread);
 }
 
+/* Whether a count is of CPU time, and does not say if that was the kernel's or the user's. */
+static bool lacks_mode(const CountKey *key, const Count *count) {
+  return count->metric == NO_ID && !(key->flags & (BMON_COUNT_KERNEL | BMON_COUNT_PAST_STALL |
+                                                   BMON_COUNT_WAITING | BMON_COUNT_AT_STALL));
+}
+
+/* Release 1.0.0 flagged no mode. But with perf's clock, its samples of user time weigh about one
+ * period, and those of the kernel a whole tick, which is longer. */
+static bool weighs_as_user_time(const Filler *filler, const CountKey *key, const Count *count) {
+  static const double HEAVIEST_IN_PERIODS = 1.1;
+  const Process *process = profile_process(filler->profile, thread_of(filler, key)->process);
+  return !filler->has_modes && process->uses_perf_clock &&
+         count->value.weight <= HEAVIEST_IN_PERIODS * count->value.samples * process->period_ns;
+}
+
+static void survey_modes(Filler *filler) {
+  const BmonContents *contents = filler->contents;
+  bool has_timer = false;
+  for (guint i = 0; i < contents->keys->len; i++) {
+    const CountKey *key = contents->keys->pdata[i];
+    filler->has_modes |=
+        key->flags & (BMON_COUNT_KERNEL | BMON_COUNT_PAST_STALL | BMON_COUNT_AT_STALL);
+    has_timer |=
+        !profile_process(filler->profile, thread_of(filler, key)->process)->uses_perf_clock;
+  }
+  if (has_timer && !filler->has_modes)
+    filler->profile->corrections_barred |= CORRECTION_ALL_STALLS;
+}
+
 /* `stack` has room for the deepest one. */
-static Id add_trace(const Filler *filler, const CountKey *key, Id *stack) {
+static Id add_trace(const Filler *filler, const CountKey *key, const Count *count, Id *stack) {
   uint32_t depth = 0;
   for (Id id = key->leaf; id != NO_ID;) {
     const TreeNode *node = &g_array_index(filler->contents->nodes, TreeNode, id);
@@ -75,7 +105,8 @@ static Id add_trace(const Filler *filler, const CountKey *key, Id *stack) {
                  .labels = NO_ID,
                  .activity = activity_of_count(key->flags),
                  .system_call = key->system_call,
-                 .is_past_stall = key->flags & BMON_COUNT_PAST_STALL,
+                 .is_past_stall = (key->flags & BMON_COUNT_PAST_STALL) || lacks_mode(key, count),
+                 .may_be_fault = lacks_mode(key, count) && !weighs_as_user_time(filler, key, count),
                  .is_truncated = key->flags & BMON_COUNT_TRUNCATED};
   return profile_add_trace(filler->profile, &trace);
 }
@@ -128,7 +159,7 @@ static void add_counts(const Filler *filler) {
     if (is_waiting && filler->wall == NO_ID)
       continue;
     if (!traces[count->key])
-      traces[count->key] = add_trace(filler, key, stack) + 1;
+      traces[count->key] = add_trace(filler, key, count, stack) + 1;
     Id trace = traces[count->key] - 1, metric = metric_of(filler, count->metric);
     Process *process = profile_process(filler->profile, thread_of(filler, key)->process);
     if (!is_waiting)
@@ -210,6 +241,7 @@ void bmon_contents_fill(const BmonContents *contents, Profile *profile) {
   g_autofree Id *named = g_new(Id, contents->metrics->len);
   Filler filler = {.contents = contents, .profile = profile, .wall = NO_ID, .named = named};
   add_metrics(&filler);
+  survey_modes(&filler);
   add_counts(&filler);
   sum_up_processes(&filler);
   explain_losses(&filler);

@@ -196,5 +196,6 @@ Module records_module(const Records *records) {
       .file_size = record->file_size,
       .mtime_ns = record->mtime_ns,
       .code_hash = record->code_hash,
+      .has_bare_addresses = true,
   };
 }

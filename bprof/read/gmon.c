@@ -159,7 +159,7 @@ bool read_gmon(Input *input, const Module *program, Profile *profile, GError **e
     return fail(error, "%s is a gmon.out, which does not name its program; run: bprof PROGRAM %s",
                 name, name);
   Module module = *program;
-  module.is_program = module.is_required = true;
+  module.is_program = module.is_required = module.has_binned_addresses = true;
   g_autoptr(GmonCode) code = gmon_code_read(program);
   GmonReader reader = {.input = input,
                        .profile = profile,
@@ -168,6 +168,7 @@ bool read_gmon(Input *input, const Module *program, Profile *profile, GError **e
                        .module = profile_add_module(profile, &module)};
   profile_add_metric(profile, METRIC_CPU, UNIT_NANOSECONDS);
   profile->has_stacks = false;
+  profile->corrections_barred = CORRECTION_STALLS | CORRECTION_ALL_STALLS;
   read_header(&reader);
   uint64_t records = 0;
   while (read_record(&reader))

@@ -74,6 +74,8 @@ static void close_sample(PerfReader *reader) {
     return;
   Trace trace = {.thread = reader->thread, .labels = NO_ID};
   perf_stack_finish(reader->stack, &trace);
+  trace.is_past_stall = trace.activity == ACTIVITY_RUNNING &&
+                        is_clock(profile_metric(reader->profile, reader->metric)->name);
   Event event = {profile_add_trace(reader->profile, &trace), reader->time_ns, reader->time_ns,
                  (Value){.weight = reader->weight, .samples = 1}};
   if (reader->time_ns < 0)

@@ -159,6 +159,8 @@ static bool has_called(const PerfStack *stack, const Entry *entry, const Entry *
 
 void perf_stack_finish(PerfStack *stack, Trace *trace) {
   g_array_set_size(stack->locations, 0);
+  if (stack->entries->len > 0 && is_in_kernel(stack, entry_at(stack, 0)))
+    trace->activity = ACTIVITY_KERNEL;
   for (guint first = 0, last; first < stack->entries->len; first = last + 1) {
     last = first;
     while (entry_at(stack, last)->is_inlined && last + 1 < stack->entries->len &&

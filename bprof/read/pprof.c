@@ -39,11 +39,8 @@ static void add_remark(PprofReader *reader, GStrv words) {
   static const struct {
     const char *kind;
     guint subject_words, all_words;
-  } SHAPES[] = {{REMARK_METRIC, 1, 3},
-                {REMARK_MODULE, 1, 4},
-                {REMARK_PART, 2, 3},
-                {REMARK_NO_STACKS, 0, 0},
-                {REMARK_ARCS, 0, 0}};
+  } SHAPES[] = {{REMARK_METRIC, 1, 3},    {REMARK_MODULE, 1, 4},    {REMARK_PART, 2, 3},
+                {REMARK_NO_STACKS, 0, 0}, {REMARK_CORRECTED, 0, 1}, {REMARK_ARCS, 0, 0}};
   for (size_t i = 0; i < G_N_ELEMENTS(SHAPES); i++) {
     if (g_strv_length(words) <= SHAPES[i].all_words || !g_str_equal(words[0], SHAPES[i].kind))
       continue;
@@ -119,6 +116,18 @@ static bool visit(PprofReader *reader, PprofRuns *runs, PprofKind kind, PprofVis
   return !reader->has_bad_string || pprof_corrupt(reader->input, "a string is missing", error);
 }
 
+/* Other tools and release 1.0.0 keep addresses as sampled, and do not say which are of a clock. */
+static void find_corrections(const PprofReader *reader) {
+  Profile *profile = reader->profile;
+  const GPtrArray *remarks = pprof_remarks(reader, REMARK_CORRECTED, NULL, NULL);
+  if (remarks)
+    profile->corrections_made =
+        g_ascii_strtoull(((char **)remarks->pdata[0])[1], NULL, 10) & ALL_CORRECTIONS;
+  profile->corrections_barred = ALL_CORRECTIONS & ~profile->corrections_made;
+  if (profile->functions->len == 0)
+    profile->corrections_barred &= ~CORRECTION_FRAMES;
+}
+
 static bool decode(PprofReader *reader, PprofRuns *runs, GError **error) {
   if (!visit(reader, runs, PPROF_STRINGS, visit_strings, error))
     return false;
@@ -135,6 +144,7 @@ static bool decode(PprofReader *reader, PprofRuns *runs, GError **error) {
       !visit(reader, runs, PPROF_SAMPLES, pprof_visit_samples, error))
     return false;
   pprof_finish_metrics(reader);
+  find_corrections(reader);
   return true;
 }
 

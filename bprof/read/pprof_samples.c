@@ -25,6 +25,8 @@ static bool absorb_label(const Label *label, Trace *trace, Thread *thread) {
     trace->is_base = true;
   } else if (is_true && g_str_equal(label->key, LABEL_TRUNCATED)) {
     trace->is_truncated = true;
+  } else if (label->text && g_str_equal(label->key, LABEL_WHY)) {
+    return why_label_apply(label->text, trace);
   } else if (label->text && !thread->name && g_strv_contains(NAME_KEYS, label->key)) {
     thread->name = label->text;
   } else if (g_strv_contains(TID_KEYS, label->key)) {

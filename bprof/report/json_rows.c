@@ -1,6 +1,7 @@
 /* --lines, --flat, --graph and --stacks as JSON. doc/reports.md lists the keys. */
 #include "analyze/call_graph.h"
 #include "analyze/stacks.h"
+#include "analyze/why.h"
 #include "report/cells.h"
 #include "report/json.h"
 #include "report/line_text.h"
@@ -11,6 +12,7 @@ typedef struct {
   Measure order;
   LineTexts *texts;
   const Split *splits; /* by line row, or NULL */
+  const GArray *whys;  /* by line row, or NULL */
   const CallGraph *calls;
   const GArray *stacks;
 } Rows;
@@ -43,6 +45,18 @@ static json_t *cost_row(const Rows *rows, const Row *row) {
   return object;
 }
 
+static void set_why(json_t *object, const Why *why) {
+  json_t *weights = json_object();
+  for (Reason reason = 0; reason < REASON_COUNT; reason++)
+    if (why->weights[reason] != 0)
+      json_set_number(weights, REASON_KEYS[reason], why->weights[reason]);
+  json_object_set_new(object, "why", weights);
+  json_set_text(object, "library_function", why->library_function);
+  json_object_set_new(object, "vector_bits",
+                      why->vector_bits == VECTOR_BITS_NONE ? json_null()
+                                                           : json_integer(why->vector_bits));
+}
+
 static json_t *line_row(guint position, void *data) {
   const Rows *rows = data;
   const Row *row = rows->ranked->pdata[position];
@@ -55,6 +69,8 @@ static json_t *line_row(guint position, void *data) {
   }
   if (rows->splits)
     json_set_waiting(object, &rows->splits[line_row_id(rows->totals, row)]);
+  if (rows->whys)
+    set_why(object, &g_array_index(rows->whys, Why, line_row_id(rows->totals, row)));
   g_autofree char *text = line_text(rows->texts, row);
   json_set_text(object, "text", text);
   return object;
@@ -67,12 +83,17 @@ void json_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
   g_autofree Split *splits =
       waiting_is_split(profile) ? split_by_line(totals, line_measure(totals, options)) : NULL;
+  g_autoptr(GArray) whys = options->shows_why ? whys_new(totals, MEASURE_OWN) : NULL;
   json_t *heading = json_heading(totals);
   json_set_text(heading, "interval", has_intervals(totals) ? "95% Wilson" : NULL);
-  json_print(
-      heading, shown_rows(options, ranked->len, true), line_row,
-      &(Rows){.totals = totals, .ranked = ranked, .order = order, .texts = texts, .splits = splits},
-      out);
+  json_print(heading, shown_rows(options, ranked->len, true), line_row,
+             &(Rows){.totals = totals,
+                     .ranked = ranked,
+                     .order = order,
+                     .texts = texts,
+                     .splits = splits,
+                     .whys = whys},
+             out);
 }
 
 static json_t *neighbours(const Rows *rows, Id function, Side side) {

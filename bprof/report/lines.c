@@ -1,6 +1,7 @@
 #include "report/lines.h"
 
 #include "analyze/recording.h"
+#include "analyze/why.h"
 #include "report/cells.h"
 #include "report/line_text.h"
 #include "report/overview.h"
@@ -16,6 +17,7 @@ typedef struct {
   LineTexts *texts;
   Table *table;
   const Split *splits; /* by row, or NULL where the profile does not say why threads waited */
+  const GArray *whys;  /* by row, or NULL for no such column */
 } LineTable;
 
 /* The interval is lopsided near 0% and 100%; its longer side covers both. */
@@ -54,11 +56,18 @@ static void add_cost_cells(const LineTable *lines, const Row *row) {
   add_error_cell(lines, inclusive);
 }
 
+static const Why *why_of(const GArray *whys, const Totals *totals, const Row *row) {
+  return &g_array_index(whys, Why, line_row_id(totals, row));
+}
+
 static void add_place_cells(const LineTable *lines, const Row *row) {
   const Profile *profile = lines->totals->profile;
   const char *function = code_name(profile, row->function, row->location);
   char *place = place_text(profile, row);
   const char *module = profile_function(profile, row->function)->module_name;
+  if (lines->whys)
+    table_cell(lines->table, "why", COLUMN_TEXT,
+               why_words(why_of(lines->whys, lines->totals, row)));
   table_cell(lines->table, "line", COLUMN_PATH, place ? place : g_strdup(module));
   if (lines->is_wide) {
     table_name_cell(lines->table, "function", "", function, "");
@@ -82,6 +91,21 @@ static guint count_worth_showing(const Totals *totals, const GPtrArray *ranked, 
   return order == MEASURE_OWN && count > 0 ? count : ranked->len;
 }
 
+/* Unasked, the column shows only where it has something to say. */
+static GArray *find_whys(const LineTable *lines, const GPtrArray *ranked, guint shown,
+                         WhyColumn column) {
+  const Totals *totals = lines->totals;
+  if (column == WHY_NEVER ||
+      (column == WHY_IF_KNOWN && !metric_is_time(profile_shown_metric(totals->profile))))
+    return NULL;
+  g_autoptr(GArray) whys =
+      whys_new(totals, lines->first == MEASURE_SELF ? MEASURE_SELF : MEASURE_OWN);
+  bool is_shown = column == WHY_ALWAYS;
+  for (guint i = 0; i < shown; i++)
+    is_shown |= why_is_known(why_of(whys, totals, ranked->pdata[i]));
+  return is_shown ? g_steal_pointer(&whys) : NULL;
+}
+
 static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
   fputc('\n', out);
   if (totals->profile->has_base)
@@ -96,7 +120,7 @@ static void print_legend(const Totals *totals, Measure order, const Screen *scre
               weight, share);
 }
 
-void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out) {
+void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn why, FILE *out) {
   const Screen *screen = &options->screen;
   Measure order = line_order(totals, options);
   Profile running_profile;
@@ -106,7 +130,7 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out
   g_autoptr(LineTexts) texts = line_texts_new(totals->profile);
   g_autoptr(Table) table = table_new(screen);
   LineTable lines = {totals, running, order, !screen->width || screen->width >= WIDE_SCREEN,
-                     texts,  table,   NULL};
+                     texts,  table,   NULL,  NULL};
   if (!totals->profile->has_base)
     lines.first = line_measure(totals, options);
   g_autofree Split *splits = waiting_is_split(totals->profile) && lines.first != MEASURE_INCLUSIVE
@@ -118,6 +142,8 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out
   guint worth =
       options->rows == ALL_ROWS ? ranked->len : count_worth_showing(totals, ranked, order);
   guint shown = shown_rows(options, worth, false);
+  g_autoptr(GArray) whys = find_whys(&lines, ranked, shown, why);
+  lines.whys = whys;
   for (guint i = 0; i < shown; i++) {
     const Row *row = ranked->pdata[i];
     table_row(table, share_of(totals, row->cost[order].weight));
@@ -128,10 +154,14 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out
   print_rows(table, shown, worth, screen, out);
   if (shown > 0)
     print_legend(totals, order, screen, out);
+  if (whys && !profile_allows(totals->profile, CORRECTION_STALLS))
+    print_prose(screen, out,
+                "Addresses are as sampled, so a line and its reason may be those of the "
+                "instruction after the slow one.");
   print_losses(totals, screen, out);
 }
 
 void print_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
-  print_hot_lines(totals, options, out);
+  print_hot_lines(totals, options, options->shows_why ? WHY_ALWAYS : WHY_NEVER, out);
 }

@@ -4,7 +4,9 @@
 
 #include "report/views.h"
 
+typedef enum { WHY_NEVER, WHY_IF_KNOWN, WHY_ALWAYS } WhyColumn;
+
 /* The total, the table, and what the table leaves out. */
-void print_hot_lines(const Totals *totals, const ViewOptions *options, FILE *out);
+void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn why, FILE *out);
 
 #endif

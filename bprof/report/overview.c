@@ -2,6 +2,7 @@
 
 #include "analyze/recording.h"
 #include "analyze/units.h"
+#include "analyze/unmoved.h"
 #include "base/text.h"
 #include "report/cells.h"
 
@@ -121,6 +122,9 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
                 "unwind data. The outer callers miss that time.",
                 totals->truncated.samples, plural(totals->truncated.samples));
   print_recording_losses(profile, screen, out);
+  g_autofree char *unmoved = unmoved_samples_note(totals);
+  if (unmoved)
+    print_prose(screen, out, "%s", unmoved);
   if (totals->inclusive_is_estimate)
     print_prose(screen, out,
                 "This profile has no stacks. A function's inclusive time is an estimate from call "

@@ -67,5 +67,5 @@ void print_summary(const Totals *totals, const GPtrArray *written, ListingColumn
   g_autoptr(Totals) of_rest = rest ? totals_new(&rest->profile, TOTALS_BY_LINE_TOO) : NULL;
   if (rest)
     print_idle_threads(totals, rest, &options->screen, out);
-  print_hot_lines(of_rest ?: totals, &hottest, out);
+  print_hot_lines(of_rest ?: totals, &hottest, options->shows_why ? WHY_ALWAYS : WHY_IF_KNOWN, out);
 }

@@ -11,6 +11,7 @@ typedef struct {
   bool has_sort; /* else each view has an order of its own */
   Measure sort;
   int rows; /* or one of the two above */
+  bool shows_why;
   Screen screen;
 } ViewOptions;
 

@@ -122,12 +122,12 @@ Fit fit_address(Binary *binary, const Profile *profile, const Location *location
   if (location->address_kind == ADDRESS_NONE)
     return FIT_NONE;
   const ElfFile *file = binary_file(binary);
-  bool is_identified = module_is_identified(profile_module(profile, location->module));
+  const Module *module = profile_module(profile, location->module);
   const char *name = physical_name(profile, location);
-  if (name && (!is_identified || location->address_kind == ADDRESS_PERF))
+  if (name && (!module_is_identified(module) || location->address_kind == ADDRESS_PERF))
     return fit_named(binary, location, name, address);
   bool is_code = read_plainly(file, location, address);
-  if (g_strcmp0(profile->format, "gmon") == 0)
+  if (module->has_binned_addresses)
     step_out_of_padding(binary_symbols(binary), address);
   if (is_code || location->address_kind == ADDRESS_ELF)
     return FIT_UNCHECKED;

@@ -1,6 +1,7 @@
 #include "symbol/binary.h"
 
 #include "elf/debug_files.h"
+#include "elf/function_bounds.h"
 #include "symbol/debug_info.h"
 
 struct Binary {
@@ -9,6 +10,7 @@ struct Binary {
   ElfFile *file;
   ElfFile *debug_file; /* if it is a separate one */
   Symbols *symbols;
+  FunctionBounds *bounds;
   DebugInfo *info;
   bool has_sought_debug_file, has_sought_info;
   GError *trouble;
@@ -51,6 +53,7 @@ Binary *binary_open(Profile *profile, Module *module, const SymbolOptions *optio
 
 void binary_free(Binary *binary) {
   g_clear_pointer(&binary->info, debug_info_free);
+  g_clear_pointer(&binary->bounds, function_bounds_free);
   g_clear_pointer(&binary->symbols, symbols_free);
   g_clear_pointer(&binary->debug_file, elf_file_free);
   elf_file_free(binary->file);
@@ -74,6 +77,18 @@ Symbols *binary_symbols(Binary *binary) {
   if (!binary->symbols)
     binary->symbols = symbols_read(binary->file, separate_debug_file(binary));
   return binary->symbols;
+}
+
+bool binary_function_bounds(Binary *binary, uint64_t address, uint64_t *start, uint64_t *end) {
+  const Symbol *symbol = symbols_at(binary_symbols(binary), address);
+  if (symbol) {
+    *start = symbol->start;
+    *end = symbol->end;
+    return true;
+  }
+  if (!binary->bounds)
+    binary->bounds = function_bounds_new(binary->file);
+  return function_bounds_at(binary->bounds, address, start, end);
 }
 
 static DebugInfo *debug_info(Binary *binary) {

@@ -18,6 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Binary, binary_free)
 const ElfFile *binary_file(const Binary *binary);
 Symbols *binary_symbols(Binary *binary);
 
+/* The extent of the function around an address: by its symbol, or else by its unwind data. */
+bool binary_function_bounds(Binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
+
 /* Fills `frames` with the Frames of an address, the innermost first; none for nameless code. */
 void binary_frames(Binary *binary, uint64_t address, GArray *frames);
 

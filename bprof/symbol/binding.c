@@ -59,6 +59,8 @@ static Id find_likest(const Profile *profile, const Module *program, Likeness *b
 /* Whether a module, or with NO_ID any, has addresses that nobody has looked up. */
 static bool needs_binary(const Profile *profile, Id module) {
   bool has_addresses = false;
+  for (Id id = 0; id < profile->modules->len; id++)
+    has_addresses |= profile_module(profile, id)->has_bare_addresses;
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
     if (module != NO_ID && location->module != module)
@@ -70,7 +72,7 @@ static bool needs_binary(const Profile *profile, Id module) {
       return false;
     has_addresses |= location->address_kind != ADDRESS_NONE;
   }
-  return has_addresses || profile->processes->len > 0;
+  return has_addresses;
 }
 
 /* A pprof file may have addresses and no mappings. They can only be the program's own. */

@@ -37,6 +37,13 @@ static void read_slots(const ElfFile *file, const char *section_name, GHashTable
                           elf_strptr(file->elf, table_header.sh_link, entry.st_name));
 }
 
+GHashTable *plt_read_slots(const ElfFile *file) {
+  GHashTable *slots = g_hash_table_new(NULL, NULL);
+  read_slots(file, ".rela.plt", slots);
+  read_slots(file, ".rela.dyn", slots);
+  return slots;
+}
+
 static void add_stub(Stubs *stubs, uint64_t slot, uint64_t start, uint64_t size) {
   const char *function = g_hash_table_lookup(stubs->slots, GSIZE_TO_POINTER(slot));
   if (!function || !*function)
@@ -79,9 +86,7 @@ void plt_add_symbols(const ElfFile *file, GArray *symbols) {
   static const char *const stub_sections[] = {".plt", ".plt.sec", ".plt.got"};
   if (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_AARCH64)
     return;
-  g_autoptr(GHashTable) slots = g_hash_table_new(NULL, NULL);
-  read_slots(file, ".rela.plt", slots);
-  read_slots(file, ".rela.dyn", slots);
+  g_autoptr(GHashTable) slots = plt_read_slots(file);
   Stubs stubs = {slots, symbols};
   for (size_t i = 0; i < G_N_ELEMENTS(stub_sections); i++) {
     Elf_Scn *section = elf_section_named(file->elf, stub_sections[i]);

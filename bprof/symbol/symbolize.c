@@ -4,6 +4,7 @@
 #include "base/notes.h"
 #include "symbol/addresses.h"
 #include "symbol/locations.h"
+#include "symbol/machine_code.h"
 
 enum { PROGRESS_STEP = 1024 };
 
@@ -25,6 +26,7 @@ typedef struct {
   Profile *profile;
   const SymbolOptions *options;
   Given given;
+  CodePass *code;
   GArray *strays; /* Id of each of perf's locations that has no module */
 } Pass;
 
@@ -97,8 +99,8 @@ static int compare_addresses(const void *a, const void *b) {
   return (first->address > second->address) - (first->address < second->address);
 }
 
-/* Returns whether any location has lines now. */
-static bool resolve_locations(Job *job, Binary *binary) {
+/* Adds the Id of each to `resolved`, by address. Returns whether any location has lines now. */
+static bool resolve_locations(Job *job, Binary *binary, GArray *resolved) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   bool has_lines = job->given.has_lines;
   /* In order, so that a unit's tables are searched while they are in the CPU's cache. */
@@ -117,6 +119,7 @@ static bool resolve_locations(Job *job, Binary *binary) {
     location.address = placement->address;
     location.symbol_offset = 0;
     location_replace(job->pass->profile, placement->location, location);
+    g_array_append_val(resolved, placement->location);
   }
   return has_lines;
 }
@@ -136,7 +139,10 @@ static bool report_trouble(const Job *job, const GError *trouble, GError **error
 static bool use_binary(Job *job, Binary *binary, GError **error) {
   Module *module = job->module;
   adopt_strays(job, binary);
-  bool has_lines = resolve_locations(job, binary);
+  g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Id));
+  bool has_lines = resolve_locations(job, binary, resolved);
+  if (resolved->len > 0)
+    code_pass_read_module(job->pass->code, job->id, binary, resolved);
   bool is_sampled = job->placements->len > 0, is_system = module_is_system(module);
   if (job->pass->options->wants_code_lines && (is_sampled || !is_system))
     has_lines |= binary_mark_code_lines(binary);
@@ -162,7 +168,7 @@ static bool absence_matters(const Job *job) {
   const Given *all = &job->pass->given;
   if (job->placements->len == 0 || job->given.has_lines)
     return false;
-  if (!all->has_names || (job->pass->profile->processes->len > 0 && !job->given.has_names))
+  if (!all->has_names || (job->module->has_bare_addresses && !job->given.has_names))
     return true;
   return job->module->state == MODULE_REBUILT && !module_is_system(job->module) &&
          (job->given.is_from_perf || !all->has_lines);
@@ -237,7 +243,10 @@ bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
   if (count == 0)
     return true;
   g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Id));
-  Pass pass = {.profile = profile, .options = options, .strays = strays};
+  Pass pass = {.profile = profile,
+               .options = options,
+               .code = code_pass_new(profile, options),
+               .strays = strays};
   g_autofree Job *jobs = g_new(Job, count);
   for (Id id = 0; id < count; id++)
     jobs[id] = (Job){.pass = &pass,
@@ -255,5 +264,6 @@ bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
     qualify_given_paths(&jobs[id]);
     g_array_unref(jobs[id].placements);
   }
+  code_pass_finish(pass.code);
   return is_sound;
 }

@@ -15,6 +15,8 @@ typedef struct {
   /* The output is worthless without lines, so a required module's unusable debug data is an error.
    * A plain lack of it only shows in the module's state. */
   bool needs_lines;
+  bool lists_routines; /* add the instructions of each sampled function to the profile */
+  bool keeps_mangled;  /* in the names of what those instructions call */
   void *data;
 } SymbolOptions;
 
@@ -22,7 +24,7 @@ typedef struct {
  * each module's state. Frames from a reader stay where they have lines (but for perf's, which are
  * inexact), or where the binary knows no better. A required module that is missing or rebuilt is an
  * error; any other trouble that costs the user lines or names is one warning for each module. Names
- * are left mangled. */
+ * are left mangled. Leaves move to the instruction that stalled, as machine_code.h says. */
 bool symbolize(Profile *profile, const SymbolOptions *options, GError **error);
 
 /* Gives C++, Rust and Fortran functions of any profile their readable names. */

@@ -260,6 +260,8 @@ static bool run_merge(Merge *merge, GError **error) {
   copy_traces(merge);
   merge->into->has_stacks &= merge->from->has_stacks;
   merge->into->has_base |= merge->is_base;
+  merge->into->corrections_made |= merge->from->corrections_made;
+  merge->into->corrections_barred |= merge->from->corrections_barred;
 
   Id *maps[] = {merge->modules,    merge->files,     merge->functions, merge->locations,
                 merge->label_sets, merge->processes, merge->threads};

@@ -187,6 +187,12 @@ static uint32_t system_call_number(Writer *writer, const char *name) {
   return record.number;
 }
 
+static uint32_t leaf_flag(const Trace *trace) {
+  if (trace->is_past_stall)
+    return trace->may_be_fault ? 0 : BMON_COUNT_PAST_STALL;
+  return trace->activity == ACTIVITY_RUNNING ? BMON_COUNT_AT_STALL : 0;
+}
+
 /* Appends the frames of a trace when it is first needed. */
 static BmonCount blank_count(Writer *writer, Id id) {
   BmonCount *count = &writer->blanks[id];
@@ -195,8 +201,7 @@ static BmonCount blank_count(Writer *writer, Id id) {
   const Trace *trace = profile_trace(writer->profile, id);
   count->thread = writer->threads[trace->thread];
   count->flags = count_flags_of(trace->activity) |
-                 (trace->is_truncated ? BMON_COUNT_TRUNCATED : 0) |
-                 (trace->is_past_stall ? BMON_COUNT_PAST_STALL : 0);
+                 (trace->is_truncated ? BMON_COUNT_TRUNCATED : 0) | leaf_flag(trace);
   for (uint32_t i = trace->depth; i-- > 0;) {
     const Location *location = profile_location(writer->profile, trace->locations[i]);
     if (location->address_kind != ADDRESS_NONE)

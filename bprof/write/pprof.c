@@ -41,6 +41,8 @@ static void set_labels(SampleWriter *writer, const Trace *trace, Pprof__Sample *
     add_label(writer, (Label){.key = LABEL_BASE, .text = "true"});
   if (trace->is_truncated)
     add_label(writer, (Label){.key = LABEL_TRUNCATED, .text = "true"});
+  if (why_label_of(trace))
+    add_label(writer, (Label){.key = LABEL_WHY, .text = why_label_of(trace)});
   if (trace->labels != NO_ID) {
     const LabelSet *others = profile_labels(writer->profile, trace->labels);
     for (uint32_t i = 0; i < others->count; i++)
@@ -94,6 +96,9 @@ static void put_settings(PprofStream *stream, const Profile *profile) {
   pprof_stream_put(stream, &piece);
   for (guint i = 0; i < profile->comments->len; i++)
     pprof_stream_comment(stream, g_ptr_array_index(profile->comments, i));
+  g_autofree char *corrections =
+      g_strdup_printf("%u", ALL_CORRECTIONS & ~profile->corrections_barred);
+  pprof_stream_remark(stream, (const char *[]){REMARK_CORRECTED, corrections, NULL});
   if (!profile->has_stacks)
     pprof_stream_remark(stream, (const char *[]){REMARK_NO_STACKS, NULL});
 }

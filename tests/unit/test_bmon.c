@@ -261,8 +261,8 @@ START_TEST(records_fill_the_model) {
   g_autofree char *text = describe(profile);
   ck_assert_str_eq(text, "wall 100 unknown=400 100 unknown=400\n"
                          "host ./prog a 7 0 0 1000 6 0 0\n"
-                         "7/8 sixteen-letters! 000 +20 ab0001+10 600/6 600/6\n"
-                         "7/8 sixteen-letters! 002 +20 ab0001+10 0/0 4000/4");
+                         "7/8 sixteen-letters! 002 +20 ab0001+10 0/0 4000/4\n"
+                         "7/8 sixteen-letters! 010 +20 ab0001+10 600/6 600/6");
   ck_assert(profile_module(profile, 0)->is_program);
   ck_assert_int_eq(profile->duration_ns, 5000);
   ck_assert_str_eq(warnings->str, "");
