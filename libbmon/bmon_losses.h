@@ -3,6 +3,17 @@
 #ifndef BMON_LOSSES_H
 #define BMON_LOSSES_H
 
+/* Of the time that bprof --record finds in no process's file. */
+#define LOSS_BRIEF "brief"
+#define LOSS_LOADING "loading"
+#define LOSS_OUTSIDE_LIFE "start-and-exit"
+#define LOSS_STATIC "static"
+#define LOSS_32_BIT "32-bit"
+#define LOSS_PRIVILEGED "privileged"
+#define LOSS_NO_PRELOAD "no-preload"
+#define LOSS_NOT_ENTERED "not-entered"
+#define LOSS_FILE_LOST "file-lost"
+
 #define LOSS_UNKNOWN "unknown"
 #define LOSS_SIGNAL_TAKEN "signal-taken"
 #define LOSS_THINNED "thinned"

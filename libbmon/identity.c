@@ -1,8 +1,10 @@
 #include "identity.h"
 
+#include "bmon_sharing.h"
 #include "environment.h"
+#include "roll.h"
+#include "sigsafe/append.h"
 #include "sigsafe/process.h"
-#include "sigsafe/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +18,8 @@ bool identity_join_run(void) {
   const char *collect = secure_getenv(BMON_ENV_COLLECT);
   const char *inherited = secure_getenv(RUN_VARIABLE);
   if (collect && *collect) { /* the launcher's directory is the run */
-    process.run_id = bmon_hash_bytes(BMON_HASH_SEED, (const uint8_t *)collect, strlen(collect));
+    process.run_id = bmon_run_id(collect);
+    roll_join(collect);
     return true;
   }
   process.run_id = inherited ? strtoull(inherited, NULL, 16) : 0;

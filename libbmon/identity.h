@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Sets the run id. Returns whether this program begins the run. */
+/* Sets the run id, and joins a recording. Returns whether this program may be the run's first. */
 bool identity_join_run(void);
 
 /* Sets the host name and the command line. */

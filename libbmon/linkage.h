@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <threads.h>
+#include <unistd.h>
 
 /* All else is hidden. An interposer gives way to a definition of the program's own. */
 #define EXPORTED __attribute__((visibility("default")))
@@ -23,6 +24,17 @@ typedef struct {
 } Libc;
 
 const Libc *next_libc(void);
+
+/* The same for rights.c. */
+typedef struct {
+  __typeof__(setuid) *setuid;
+  __typeof__(seteuid) *seteuid;
+  __typeof__(setreuid) *setreuid;
+  __typeof__(setresuid) *setresuid;
+  __typeof__(chroot) *chroot;
+} Rights;
+
+const Rights *next_rights(void);
 
 typedef void SetPaused(bool paused);
 

@@ -32,6 +32,19 @@ const Libc *next_libc(void) {
   return &libc;
 }
 
+/* Filled in as libbmon starts, since a child of fork or vfork may not enter the loader. */
+const Rights *next_rights(void) {
+  static Rights rights;
+  static atomic_bool ready;
+  if (!ready) {
+    rights =
+        (Rights){find(RTLD_NEXT, "setuid"), find(RTLD_NEXT, "seteuid"), find(RTLD_NEXT, "setreuid"),
+                 find(RTLD_NEXT, "setresuid"), find(RTLD_NEXT, "chroot")};
+    ready = true;
+  }
+  return &rights;
+}
+
 SetPaused *find_other_copy(void) {
   if (is_preloaded)
     return NULL;

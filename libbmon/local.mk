@@ -6,24 +6,31 @@ EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a
 libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c libbmon/preload.c \
-  libbmon/linkage_dynamic.c libbmon/linkage_static.c
+  libbmon/linkage_dynamic.c libbmon/linkage_static.c libbmon/rights.c
 
-BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/linkage.h \
+BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h \
+  libbmon/linkage.h \
   libbmon/altstack.c libbmon/altstack.h \
   libbmon/environment.c libbmon/environment.h \
   libbmon/identity.c libbmon/identity.h \
   libbmon/placement.c libbmon/placement.h \
+  libbmon/plain_name.c libbmon/plain_name.h \
   libbmon/program.c libbmon/program.h \
+  libbmon/roll.c libbmon/roll.h \
   libbmon/runtime.c libbmon/runtime.h \
   libbmon/settings.c libbmon/settings.h \
   libbmon/signals.c libbmon/signals.h \
   libbmon/thread.c libbmon/thread.h \
+  libbmon/sigsafe/append.c libbmon/sigsafe/append.h \
   libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
   libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
+  libbmon/sigsafe/descriptor.c libbmon/sigsafe/descriptor.h \
   libbmon/sigsafe/forward.c libbmon/sigsafe/forward.h \
   libbmon/sigsafe/handler.c libbmon/sigsafe/handler.h \
   libbmon/sigsafe/libunwind_imports.c libbmon/sigsafe/libunwind_imports.h \
+  libbmon/sigsafe/losses.c libbmon/sigsafe/losses.h \
+  libbmon/sigsafe/mapping.c libbmon/sigsafe/mapping.h \
   libbmon/sigsafe/module_record.c libbmon/sigsafe/module_record.h \
   libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h \
   libbmon/sigsafe/private_libunwind.c libbmon/sigsafe/private_libunwind.h \
@@ -32,7 +39,6 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/linkage.h \
   libbmon/sigsafe/signed_returns.c libbmon/sigsafe/signed_returns.h \
   libbmon/sigsafe/state.c libbmon/sigsafe/state.h \
   libbmon/sigsafe/store.c libbmon/sigsafe/store.h \
-  libbmon/sigsafe/text.c libbmon/sigsafe/text.h \
   libbmon/sigsafe/tree.c libbmon/sigsafe/tree.h \
   libbmon/sigsafe/walk.c libbmon/sigsafe/walk.h \
   libbmon/sigsafe/warn.c libbmon/sigsafe/warn.h
@@ -59,10 +65,12 @@ BMON_PRELINK = $(CC) -r -nostdlib -o $(BMON_OBJECT) $(filter %.o,$^)
 BMON_ARCHIVE = $(OBJCOPY) --strip-debug --localize-hidden $(BMON_OBJECT) && rm -f $@ && \
   $(AR) $(ARFLAGS) $@ $(BMON_OBJECT) && $(RANLIB) $@ && rm $(BMON_OBJECT)
 
-libbmon/bmon-dynamic.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_dynamic.o
+libbmon/bmon-dynamic.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
+  libbmon/linkage_dynamic.o
 	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
 
-libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/linkage_static.o
+libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
+  libbmon/linkage_static.o
 	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
 
 libbmon/bmon-anchor.o: libbmon/anchor.o

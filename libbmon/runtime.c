@@ -7,6 +7,7 @@
 #include "signals.h"
 #include "sigsafe/handler.h"
 #include "sigsafe/process.h"
+#include "sigsafe/store.h"
 #include "sigsafe/warn.h"
 #include "thread.h"
 
@@ -22,16 +23,13 @@ enum { EXIT_PATIENCE_NS = 2000000000 };
 
 static SetPaused *other_copy;
 
-/* The first program's file exists from the start. Under the launcher all do, so that short
- * processes show their CPU time. Others make theirs at their first sample. */
 static void begin_sampling(void) {
   if (!threads_begin_first()) {
     process.sampling = false;
     return;
   }
   uint64_t mask = block_signals(); /* a first sample must not find the file half made */
-  if (settings.collecting || process.flags & BMON_PROCESS_FIRST)
-    process_open();
+  process_announce();
   if (!process.sampling)
     threads_stop_clocks();
   restore_signals(mask);
@@ -41,6 +39,7 @@ static void begin_sampling(void) {
 static void before_fork(void) {
   while (!try_lock())
     sched_yield();
+  store_before_fork();
 }
 
 static void in_forked_child(void) {
@@ -137,10 +136,8 @@ static void finish(int status, void *unused) {
     return;
   int saved_errno = errno;
   bool quiet = wait_for_writers();
-  if (process_is_open()) {
-    mark_exited();
-    place_profile(quiet);
-  }
+  mark_exited();
+  place_profile(quiet);
   errno = saved_errno;
 }
 

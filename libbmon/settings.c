@@ -1,7 +1,7 @@
 #include "settings.h"
 
+#include "sigsafe/append.h"
 #include "sigsafe/state.h"
-#include "sigsafe/text.h"
 #include "sigsafe/warn.h"
 
 #include <stdlib.h>

@@ -17,6 +17,22 @@ typedef struct {
 } Wording;
 
 static const Wording WORDINGS[] = {
+    {LOSS_BRIEF, "processes ended before their first sample",
+     "raise --hz, or use bprof --record --outside"},
+    {LOSS_LOADING, "it went to loading programs, before libbmon could start in them",
+     "start fewer programs, or see into the loader with bprof --record --outside"},
+    {LOSS_OUTSIDE_LIFE, "it went to ending processes, or to very brief ones without libbmon",
+     "start fewer processes, or use bprof --record --outside"},
+    {LOSS_STATIC, "nothing can be preloaded into a statically linked program",
+     "use bprof --record --outside, or link it with -lbmon"},
+    {LOSS_32_BIT, "libbmon cannot enter a 32-bit program", "build it for 64 bits"},
+    {LOSS_PRIVILEGED, "nothing can be preloaded into a program that gains privileges",
+     "run a plain copy of it"},
+    {LOSS_NO_PRELOAD, "a program was started without LD_PRELOAD or BPROF_COLLECT",
+     "pass both variables on to it, or use bprof --record --outside"},
+    {LOSS_NOT_ENTERED, "libbmon did not start in a program", "use bprof --record --outside"},
+    {LOSS_FILE_LOST, "a process's samples were removed, or could not be read",
+     "set TMPDIR to a directory that the command leaves alone"},
     {LOSS_UNKNOWN, "the profile does not say why",
      "record it with bprof --record --outside, which needs nothing of the program"},
     {LOSS_SIGNAL_TAKEN, "the program took the sampling signal for itself",

@@ -133,6 +133,29 @@ void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data) {
   }
 }
 
+static int earlier_process_first(const void *left, const void *right) {
+  const Process *a = *(Process *const *)left, *b = *(Process *const *)right;
+  return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+void profile_sort_processes(Profile *profile) {
+  GPtrArray *processes = profile->processes;
+  g_autofree void **old = g_memdup2(processes->pdata, processes->len * sizeof *old);
+  g_ptr_array_sort(processes, earlier_process_first);
+  g_autoptr(GHashTable) new_ids = g_hash_table_new(NULL, NULL);
+  for (Id id = 0; id < processes->len; id++)
+    g_hash_table_insert(new_ids, processes->pdata[id], GUINT_TO_POINTER(id));
+  /* No two threads become equal, so each gets its old id again. */
+  gsize count;
+  g_autofree void **threads = take_entries(profile->threads, profile->index->threads, &count);
+  for (gsize id = 0; id < count; id++) {
+    g_autofree Thread *thread = threads[id];
+    if (thread->process != NO_ID)
+      thread->process = GPOINTER_TO_UINT(g_hash_table_lookup(new_ids, old[thread->process]));
+    profile_add_thread(profile, thread);
+  }
+}
+
 static Id unnamed_function(Profile *profile, Id module) {
   const char *name = module == NO_ID ? NULL : module_name(profile_module(profile, module));
   g_autofree char *label =

@@ -15,6 +15,9 @@ void profile_rewrite_functions(Profile *profile, void (*edit)(Function *function
 typedef bool TraceEdit(Trace *trace, Value *values, void *data);
 void profile_rewrite_traces(Profile *profile, TraceEdit *edit, void *data);
 
+/* Orders the processes by their start. */
+void profile_sort_processes(Profile *profile);
+
 /* Gives each location that has no frames one of an is_unnamed function. */
 void profile_name_unknown_code(Profile *profile);
 

@@ -27,7 +27,6 @@ typedef struct {
   GHashTable *modules, *metrics, *system_calls;
   GHashTable *keys; /* from a CountKey to its id */
   uint64_t total_frames;
-  bool is_wall;
   bool has_unfinished; /* the writer was busy with a record */
 } Reader;
 
@@ -95,7 +94,6 @@ static bool read_process(Reader *reader) {
     reader->contents.unowned_ns += process.cpu_ns;
     return true;
   }
-  process.has_wall_time |= reader->is_wall;
   process.program = reader->records.process.program; /* a number until find_programs */
   return remember(reader, BMON_PROCESS, profile_add_process(reader->profile, &process));
 }
@@ -330,9 +328,8 @@ static void warn_of_losses(const Profile *profile, const char *name) {
                  name, overflow_ns / 1e9);
 }
 
-bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error) {
+bool read_bmon_part(Input *input, Profile *profile, GError **error) {
   g_auto(Reader) reader = {.profile = profile,
-                           .is_wall = is_wall,
                            .slots = g_array_new(FALSE, TRUE, sizeof(Slot)),
                            .modules = g_hash_table_new(NULL, NULL),
                            .metrics = g_hash_table_new(NULL, NULL),
@@ -353,7 +350,7 @@ bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error
 }
 
 bool read_bmon(Input *input, Profile *profile, GError **error) {
-  if (!read_bmon_part(input, false, profile, error))
+  if (!read_bmon_part(input, profile, error))
     return false;
   warn_of_losses(profile, input_name(input));
   return true;

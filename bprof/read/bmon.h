@@ -12,7 +12,7 @@ bool looks_like_bmon(const uint8_t *bytes, size_t size);
 bool read_bmon(Input *input, Profile *profile, GError **error);
 
 /* The same, for a part of a recording. Its losses get no warning, since the reader of the whole
- * will give that. `is_wall` gives it wall time even if nobody saw it wait. */
-bool read_bmon_part(Input *input, bool is_wall, Profile *profile, GError **error);
+ * will give that. */
+bool read_bmon_part(Input *input, Profile *profile, GError **error);
 
 #endif

@@ -2,11 +2,15 @@
 
 #include "base/errors.h"
 #include "read/bmon_records.h"
+#include "read/unfinished.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
+
+/* Release 1.0.0 kept an unfinished recording in such a directory, beside its profile to be. */
+#define OLD_RECORDING_PREFIX ".bmon.out."
 
 static void note_process(RunFile *file, const Process *process) {
   if (process->pid == 0)
@@ -16,7 +20,6 @@ static void note_process(RunFile *file, const Process *process) {
     file->run_id = process->run_id;
   file->start_ns = is_first ? process->start_ns : MIN(file->start_ns, process->start_ns);
   file->latest_ns = is_first ? process->latest_ns : MAX(file->latest_ns, process->latest_ns);
-  file->cpu_ns += (double)process->cpu_ns + process->paused_ns;
   file->has_first |= process->is_first;
   file->has_ended |= process->has_exited;
   g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
@@ -30,15 +33,17 @@ static void note_module(RunFile *file, const Module *module, const Module *progr
       module_is_identified(module) ? module_same_build(module, program) : is_namesake;
 }
 
-Input *open_live_file(const char *path, GError **error) {
-  g_autofree char *bytes = NULL;
-  gsize size;
-  return g_file_get_contents(path, &bytes, &size, error) ? input_from_bytes(path, bytes, size)
-                                                         : NULL;
+/* libbmon writes the header last. */
+static bool lacks_header(Input *input) {
+  static const BmonHeader NONE;
+  size_t size;
+  const uint8_t *bytes = input_peek(input, sizeof NONE, &size, NULL);
+  return bytes && memcmp(bytes, &NONE, MIN(size, sizeof NONE)) == 0;
 }
 
 static void read_summary(RunFile *file, const Module *program) {
   g_autoptr(Input) input = input_open(file->path, &file->error);
+  file->is_blank = input && lacks_header(input);
   Records records;
   if (!input || !records_start(&records, input, &file->error))
     return;
@@ -51,9 +56,10 @@ static void read_summary(RunFile *file, const Module *program) {
       Module module = records_module(&records);
       note_module(file, &module, program);
     } else if (records.record.kind == BMON_FRAME && file->has_program) {
-      break; /* processes come before frames */
+      break; /* the first processes come before frames */
     }
   }
+  file->is_blank = records.state == RECORDS_WHOLE && file->identity->len == 0;
   if (!file->error &&
       (file->identity->len == 0 || (records.state == RECORDS_CUT && !file->has_program)))
     fail(&file->error, "%s was cut short; copy or record it again", file->path);
@@ -88,44 +94,58 @@ GPtrArray *run_files_new(void) {
 
 static int is_of_interest(const struct dirent *entry) {
   return g_str_has_prefix(entry->d_name, BMON_FILE_NAME) ||
-         g_str_has_prefix(entry->d_name, COLLECT_PREFIX);
+         g_str_has_prefix(entry->d_name, OLD_RECORDING_PREFIX);
+}
+
+static bool scan_directory(GPtrArray *files, const char *directory, const Module *program) {
+  struct dirent **entries;
+  int count = scandir(directory, &entries, is_of_interest, versionsort);
+  if (count < 0)
+    return false;
+  for (int i = 0; i < count; i++) {
+    const char *name = entries[i]->d_name;
+    g_autofree char *path =
+        g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
+    if (!g_str_has_prefix(name, OLD_RECORDING_PREFIX)) {
+      if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        g_ptr_array_add(files, run_file_examine(path, program));
+    } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
+      run_files_scan_recording(files, path, program);
+    }
+    free(entries[i]);
+  }
+  free(entries);
+  return true;
 }
 
 /* All that one recording collects is one run, whatever its processes know of each other. */
-static void scan_recording(GPtrArray *files, const char *directory, const Module *program) {
-  guint first = files->len;
-  run_files_scan(files, directory, program, NULL);
+void run_files_scan_recording(GPtrArray *files, const char *directory, const Module *program) {
+  guint next = files->len;
+  scan_directory(files, directory, program);
   const RunFile *leader = NULL;
-  for (guint i = first; i < files->len; i++) {
-    RunFile *file = files->pdata[i];
+  while (next < files->len) {
+    RunFile *file = files->pdata[next];
+    if (file->is_blank) {
+      g_ptr_array_remove_index(files, next);
+      continue;
+    }
     file->is_collected = true;
     if (!leader && !file->error)
       leader = file;
     if (leader)
       file->run_id = leader->run_id;
+    next++;
   }
 }
 
 bool run_files_scan(GPtrArray *files, const char *directory, const Module *program,
                     GError **error) {
-  struct dirent **entries;
-  int count = scandir(directory, &entries, is_of_interest, versionsort);
-  if (count < 0)
+  if (!scan_directory(files, directory, program))
     return fail(error, "cannot read the directory %s: %s; check the name and its permissions",
                 directory, g_strerror(errno));
-  for (int i = 0; i < count; i++) {
-    const char *name = entries[i]->d_name;
-    g_autofree char *path =
-        g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
-    if (!g_str_has_prefix(name, COLLECT_PREFIX)) {
-      if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        g_ptr_array_add(files, run_file_examine(path, program));
-    } else if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK)) {
-      scan_recording(files, path, program);
-    }
-    free(entries[i]);
-  }
-  free(entries);
+  g_autoptr(GPtrArray) recordings = unfinished_runs(directory);
+  for (guint i = 0; i < recordings->len; i++)
+    run_files_scan_recording(files, recordings->pdata[i], program);
   return true;
 }
 

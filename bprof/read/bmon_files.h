@@ -2,11 +2,7 @@
 #ifndef BPROF_READ_BMON_FILES_H
 #define BPROF_READ_BMON_FILES_H
 
-#include "base/input.h"
 #include "model/profile.h"
-
-/* Begins the name of the directory in which `bprof --record` collects one run. */
-#define COLLECT_PREFIX ".bmon.out."
 
 typedef struct {
   char *path;
@@ -14,7 +10,7 @@ typedef struct {
   GPtrArray *identity; /* a string for each process */
   uint64_t run_id;
   int64_t start_ns, latest_ns;
-  double cpu_ns;     /* of all its processes, pauses included */
+  bool is_blank;     /* it has no process, and no fault: its writer was just beginning */
   bool has_first;    /* it holds the process that began its run */
   bool is_collected; /* it lies in the directory of an unfinished recording */
   bool has_ended;    /* a process in it exited */
@@ -33,10 +29,10 @@ GPtrArray *run_files_new(void);
 /* Appends the directory's bmon.out* files and those of its unfinished recordings, by name. */
 bool run_files_scan(GPtrArray *files, const char *directory, const Module *program, GError **error);
 
+/* Appends the files in the directory of one such recording, but for blank ones. */
+void run_files_scan_recording(GPtrArray *files, const char *directory, const Module *program);
+
 /* Drops each file whose processes are all in other files, as those of a copy or a merge are. */
 void run_files_drop_copies(GPtrArray *files);
-
-/* Unlike input_open, this shows no progress: the terminal belongs to the recorded command. */
-Input *open_live_file(const char *path, GError **error);
 
 #endif

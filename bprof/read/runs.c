@@ -120,12 +120,11 @@ static const char *describe_place(const char *directory) {
   return g_str_equal(directory, ".") ? "the current directory" : directory;
 }
 
-static void warn_of_overlaps(GHashTable *runs, const Run *newest, const Module *program) {
+static void warn_of_overlaps(GHashTable *runs, const Run *newest, const Module *program,
+                             const char *searched) {
   guint count = count_overlapping(runs, newest);
-  g_autofree char *directory = g_path_get_dirname(newest->file->path);
-  char *recording = strstr(directory, COLLECT_PREFIX);
-  if (recording && newest->file->is_collected)
-    g_strlcpy(recording, ".", sizeof ".");
+  g_autofree char *directory =
+      newest->file->is_collected ? g_strdup(searched) : g_path_get_dirname(newest->file->path);
   if (count > 0)
     note_warning("%u other run%s overlapped the newest one, which alone is shown; "
                  "to sum all the runs in %s, name it: bprof %s %s",
@@ -177,7 +176,7 @@ GPtrArray *find_newest_run(const Module *program, GError **error) {
   warn_of_unreadable(files, newest->start_ns);
   GPtrArray *paths = files_of_run(files, newest);
   announce(newest, paths->len);
-  warn_of_overlaps(runs, newest, program);
+  warn_of_overlaps(runs, newest, program, directory);
   return paths;
 }
 

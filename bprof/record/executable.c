@@ -49,5 +49,5 @@ ExecutableKind executable_kind(const char *command) {
     return EXECUTABLE_GO;
   if (names_a_loader(file) || is_loader(file) || holds_libbmon(file))
     return EXECUTABLE_ORDINARY;
-  return file->header.e_type == ET_DYN ? EXECUTABLE_STATIC_PIE : EXECUTABLE_STATIC;
+  return EXECUTABLE_STATIC;
 }

@@ -7,7 +7,6 @@ typedef enum {
   EXECUTABLE_PRIVILEGED, /* set-user-id, set-group-id, or with file capabilities */
   EXECUTABLE_32_BIT,
   EXECUTABLE_STATIC,
-  EXECUTABLE_STATIC_PIE,
   EXECUTABLE_GO,
 } ExecutableKind;
 

@@ -11,7 +11,8 @@ bprof_libbprof_a_SOURCES += \
   bprof/record/recorder.h \
   bprof/record/request.h \
   bprof/record/target.h \
-  bprof/record/witness.c bprof/record/witness.h
+  bprof/record/witness.c bprof/record/witness.h \
+  libbmon/plain_name.c libbmon/plain_name.h
 
 include bprof/record/inside/local.mk
 include bprof/record/outside/local.mk

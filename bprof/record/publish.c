@@ -4,17 +4,12 @@
 #include "base/notes.h"
 #include "base/output.h"
 #include "bmon_format.h"
-#include "read/bmon_files.h"
+#include "plain_name.h"
 #include "record/clock.h"
 #include "write/exports.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-/* How far another host's clock may be ahead. A profile from beyond that is an old one. */
-#define MAX_CLOCK_SKEW_NS (60 * SECOND_NS)
 
 bool destination_refuse(const Destination *destination, int cause, GError **error) {
   const char *directory = destination->directory;
@@ -42,36 +37,6 @@ static char *unique_path(const Destination *destination) {
   return destination_path(destination, g_strdelimit(name, "/", '_'));
 }
 
-static bool overlapped(const Destination *destination, const char *path) {
-  g_autoptr(RunFile) file = run_file_examine(path, NULL);
-  return !file->error && file->latest_ns >= destination->start_ns &&
-         file->start_ns <= clock_ns(CLOCK_REALTIME) + MAX_CLOCK_SKEW_NS;
-}
-
-/* Another run may publish between our look and our act. So the old file is first moved aside, and
- * is removed only if what was moved proves to be old too. */
-static void remove_earlier_run(const Destination *destination, const char *path) {
-  g_autofree char *aside = unique_path(destination);
-  struct stat status;
-  if (lstat(path, &status) != 0)
-    return;
-  if (!S_ISREG(status.st_mode))
-    note_warning("%s is not a regular file, so the profile gets another name; remove it", path);
-  else if (!overlapped(destination, path) && rename(path, aside) == 0 &&
-           !overlapped(destination, aside))
-    unlink(aside);
-}
-
-static bool rename_unless_taken(const char *from, const char *to) {
-  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
-    return true;
-  /* Network file systems lack that flag. */
-  if (errno == EEXIST || link(from, to) != 0)
-    return false;
-  unlink(from);
-  return true;
-}
-
 static void mark_as_one_run(Profile *run) {
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();
   for (Id id = 0; id < run->processes->len; id++) {
@@ -87,6 +52,11 @@ char *publish_run(const Destination *destination, Profile *run, GError **error) 
   g_autoptr(Output) output = output_open(unique, error);
   if (!output || !write_bmon(run, output_stream(output), error) || !output_publish(output, error))
     return NULL;
-  remove_earlier_run(destination, plain);
-  return rename_unless_taken(unique, plain) ? g_steal_pointer(&plain) : g_steal_pointer(&unique);
+  g_autofree char *aside = unique_path(destination);
+  const char *obstacle = NULL;
+  if (take_plain_name(&(Renaming){unique, plain, aside, destination->start_ns}, &obstacle))
+    return g_steal_pointer(&plain);
+  if (obstacle)
+    note_warning("cannot replace %s: %s; the profile is %s", plain, obstacle, unique);
+  return g_steal_pointer(&unique);
 }

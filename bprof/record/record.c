@@ -130,7 +130,7 @@ static bool prepare_command(Session *session, Command *command, Sampling samplin
 /* What keeps libbmon out of the command where the kernel can sample it all the same; or NULL. */
 static const char *reason_for_outside(const char *command) {
   ExecutableKind kind = executable_kind(command);
-  if (kind == EXECUTABLE_STATIC || kind == EXECUTABLE_STATIC_PIE)
+  if (kind == EXECUTABLE_STATIC)
     return "statically linked";
   return kind == EXECUTABLE_GO ? "a Go program" : NULL;
 }

@@ -47,8 +47,7 @@ static BmonCount *find_count(Thread *thread, const mcontext_t *context) {
 static BmonCount *take_sample(Thread *thread, const mcontext_t *context, uint64_t weight_ns) {
   BmonCount *count = find_count(thread, context);
   if (count) {
-    __atomic_fetch_add(&count->weight_ns, weight_ns + thread->postponed_ns, __ATOMIC_RELAXED);
-    __atomic_fetch_add(&count->samples, 1, __ATOMIC_RELAXED);
+    process_count(count, weight_ns + thread->postponed_ns, 1);
     thread->postponed_ns = 0;
   } else if (thread->postponed_ns < MOST_POSTPONED_NS)
     thread->postponed_ns += weight_ns;
@@ -59,8 +58,7 @@ void settle_thread(Thread *thread) {
   uint64_t mask = block_signals();
   if (thread->last_count && thread->clocks.running && !(mask & signal_bit(SAMPLE_SIGNAL)) &&
       !process_is_paused())
-    __atomic_fetch_add(&thread->last_count->weight_ns, clocks_weigh_overdue(&thread->clocks),
-                       __ATOMIC_RELAXED);
+    process_count(thread->last_count, clocks_weigh_overdue(&thread->clocks), 0);
   restore_signals(mask);
   process_name_thread(thread);
 }

@@ -1,9 +1,9 @@
 #include "module_record.h"
 
+#include "append.h"
 #include "private_libunwind.h"
 #include "state.h"
 #include "store.h"
-#include "text.h"
 
 #include <fcntl.h>
 #include <sys/auxv.h>
@@ -12,7 +12,7 @@
 enum { LONGEST_BUILD_ID = 64 };
 
 static _Atomic uint16_t numbers[MODULE_ID_COUNT];
-static unsigned last_number;
+static bool has_numbers;
 
 static bool read_link(const char *link, char *path) {
   static const char deleted[] = " (deleted)";
@@ -74,7 +74,7 @@ static uint64_t hash_code(const Module *module) {
   return hash;
 }
 
-static bool add_record(const Module *module, unsigned number) {
+static unsigned add_record(const Module *module) {
   static char path[PATH_MAX];
   find_path(module, path);
   char build_id[2 * LONGEST_BUILD_ID + 1] = "";
@@ -82,36 +82,29 @@ static bool add_record(const Module *module, unsigned number) {
   for (size_t i = 0, size = module_build_id(module, &bytes); i < size; i++)
     append_number(build_id, sizeof build_id, bytes[i], 16, 2);
 
-  size_t path_size = strlen(path) + 1, id_size = strlen(build_id) + 1;
-  BmonModule *record = store_reserve(sizeof *record + path_size + id_size);
-  if (!record)
-    return false;
-  record->number = number;
-  record->text_offset = sizeof *record;
+  BmonModule facts = {0};
   struct stat file = {0};
   if (!build_id[0] && SYS(newfstatat, AT_FDCWD, path, &file, 0) == 0) {
-    record->file_size = file.st_size;
-    record->mtime_ns = file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec;
-    record->code_hash = hash_code(module);
+    facts.file_size = file.st_size;
+    facts.mtime_ns = file.st_mtim.tv_sec * 1000000000 + file.st_mtim.tv_nsec;
+    facts.code_hash = hash_code(module);
   }
-  memcpy(record + 1, path, path_size);
-  memcpy((char *)(record + 1) + path_size, build_id, id_size);
-  store_publish(record, BMON_MODULE);
-  return true;
+  return store_add_module(&facts, path, build_id);
 }
 
 unsigned module_number(const Module *module) {
   if (!numbers[module->id] && try_lock()) {
-    if (!numbers[module->id] && add_record(module, last_number + 1))
-      numbers[module->id] = ++last_number;
+    if (!numbers[module->id])
+      numbers[module->id] = add_record(module);
+    has_numbers = true;
     unlock();
   }
   return numbers[module->id];
 }
 
 void modules_forget_numbers(void) {
-  for (size_t id = 0; last_number > 0 && id < MODULE_ID_COUNT; id++)
+  for (size_t id = 0; has_numbers && id < MODULE_ID_COUNT; id++)
     if (numbers[id])
       numbers[id] = 0;
-  last_number = 0;
+  has_numbers = false;
 }

@@ -2,6 +2,7 @@
 #ifndef BMON_SIGSAFE_PROCESS_H
 #define BMON_SIGSAFE_PROCESS_H
 
+#include "../bmon_losses.h"
 #include "state.h"
 
 typedef struct {
@@ -31,10 +32,17 @@ static inline bool process_is_paused(void) {
 /* Begins a profile, with no file yet. After fork it lets go of the parent's. */
 void process_begin(bool forked);
 
-/* Creates the file unless there is one. False if that failed, which ends sampling with a warning,
- * or if another thread is at it. Signals must be blocked. */
+/* Makes the process known as it starts. A recorded one adds itself to the roll, and the first of a
+ * linked run creates its file. Signals must be blocked. */
+void process_announce(void);
+
+/* Gets a place for samples, unless there is one. False if that failed, which ends sampling with a
+ * warning, or if another thread is at it. Signals must be blocked. */
 bool process_open(void);
-bool process_is_open(void);
+
+/* For a process that is about to change its user or root directory, and may then be unable to open
+ * its file, or to create those of its children. It may wait, so it is not for the handler. */
+void process_outlast_rights(void);
 
 /* Whoever writes to the store does so between these, so that it can be finished safely. */
 bool process_enter(void);
@@ -45,13 +53,21 @@ bool process_has_writers(void);
 void process_refresh(void);
 void process_tick(Thread *thread);
 
+/* Adds to a count from tree_count, or to process.overflow, and keeps the time of that. */
+void process_count(BmonCount *count, uint64_t weight_ns, uint64_t samples);
+
+/* Says why some CPU time has no samples. `cause` is from bmon_losses.h, and `detail` may be NULL.
+ * The second names the cause of all that this process leaves unexplained. */
+void process_note_loss(const char *cause, const char *detail, uint64_t weight_ns);
+void process_note_rest(const char *cause, const char *detail);
+
 void process_set_paused(bool paused);
 
 /* The calling thread's record, with its name kept current; 0 if there is no room. */
 BmonRef process_thread(Thread *thread);
 void process_name_thread(Thread *thread);
 
-/* Writes DIRECTORY/bmon.out.HOST-PID-TAG to a buffer of PATH_MAX bytes. */
-void process_file_name(char *path, const char *directory, uint32_t tag);
+/* Writes DIRECTORY/bmon.out.HOST-PID-TAG, with a random tag, to a buffer of PATH_MAX bytes. */
+void process_file_name(char *path, const char *directory);
 
 #endif

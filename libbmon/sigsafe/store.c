@@ -1,27 +1,138 @@
+/* A shared file may be written by processes of another user. So nothing that is read from the store
+ * is trusted to stay within it. */
 #include "store.h"
 
-#include "text.h"
-#include "warn.h"
+#include "descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 
-enum { FIRST_CAPACITY = 32 << 10, LARGEST_STEP = 8 << 20, LARGEST_RECORD = 8 << 10 };
+/* A full disk may get room again, but asking it is slow. */
+enum { RETRY_NS = 1000000000 };
 
-Store store;
-static _Atomic unsigned segment_count;
-static _Atomic size_t capacity; /* this much has disk space behind it */
-static atomic_bool growing, full;
-static struct stat identity;
+/* The file is made longer this early, so that other threads need not wait for that. */
+enum { HEADROOM = FIRST_SEGMENT / 2 };
 
-static uint64_t size_limit(void) {
-  struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-  SYS(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-  return limit.rlim_cur;
+/* Modules form a search tree in the file, so that processes which share it find each other's. */
+typedef struct {
+  BmonModule module;
+  uint64_t hash; /* of all that describes it */
+  _Atomic BmonRef sides[2];
+} ListedModule;
+
+Mapping *store;
+static Mapping mappings[2], *own, *shared;
+static BmonRoll *roll;
+static _Atomic long obstacle;
+static _Atomic int64_t retry_ns;
+static atomic_bool lacks_headroom, is_prepared, has_guests;
+
+static BmonOpening *opening(void) {
+  return (BmonOpening *)store->segments[0].bytes;
+}
+
+static void use(Mapping *mapping) {
+  store = mapping;
+  obstacle = 0;
+  lacks_headroom = false;
+}
+
+static size_t whole_words(size_t size) {
+  return (size + BMON_WORD - 1) & -(size_t)BMON_WORD;
+}
+
+static size_t text_size(const char *first, const char *second) {
+  return strlen(first) + strlen(second) + 2;
+}
+
+static void put_text(void *place, const char *first, const char *second) {
+  size_t first_size = strlen(first) + 1;
+  memcpy(place, first, first_size);
+  memcpy((char *)place + first_size, second, strlen(second) + 1);
+}
+
+static void fill_process(BmonProcess *record, size_t text_offset, const BmonProcess *process,
+                         const char *host, const char *command) {
+  BmonProcess filled = *process;
+  filled.record = record->record;
+  filled.text_offset = text_offset;
+  *record = filled;
+  put_text((char *)record + text_offset, host, command);
+  store_publish(record, BMON_PROCESS);
+}
+
+long store_create(const char *path, bool is_long, const BmonProcess *process, const char *host,
+                  const char *command) {
+  Mapping *mapping = shared == &mappings[0] ? &mappings[1] : &mappings[0];
+  long result = mapping_create(mapping, path, is_long);
+  if (result < 0)
+    return result;
+  size_t used = whole_words(sizeof(BmonOpening) + text_size(host, command));
+  result = mapping_back(mapping, 0, used);
+  if (result < 0) {
+    mapping_close(mapping);
+    SYS(unlinkat, AT_FDCWD, mapping->path, 0);
+    return result;
+  }
+  use(own = mapping);
+  BmonOpening *first = opening();
+  first->tallies.times_room = bmon_times_room(mapping->free_space, file_size_limit());
+  first->process.record.words = (used - sizeof(BmonHeader)) / BMON_WORD;
+  fill_process(&first->process, sizeof *first - sizeof(BmonHeader), process, host, command);
+  first->header = (BmonHeader){BMON_MAGIC, BMON_VERSION, sizeof(BmonHeader), used};
+  return 0;
+}
+
+long store_join(long fd) {
+  long result = mapping_adopt(&mappings[0], fd);
+  if (result == 0) {
+    use(shared = &mappings[0]);
+    roll = (BmonRoll *)opening();
+  }
+  return result;
+}
+
+long store_share(void) {
+  long result = mapping_lengthen(store);
+  is_prepared = !store->is_in_memory;
+  if (result == 0 && is_prepared && !shared)
+    shared = store;
+  return result;
+}
+
+void store_before_fork(void) {
+  if (own && own == shared)
+    has_guests = true;
+}
+
+void store_after_fork(void) {
+  if (own && own != shared)
+    mapping_close(own);
+  own = NULL;
+  is_prepared = has_guests = false;
+  if (shared)
+    shared->is_growing = false;
+  use(shared);
+}
+
+BmonRoll *store_roll(void) {
+  return roll;
+}
+
+bool store_is_own(void) {
+  return store && store == own;
+}
+
+bool store_is_lasting(void) {
+  return is_prepared;
+}
+
+bool store_has_guests(void) {
+  return has_guests;
+}
+
+long store_trim(void) {
+  return mapping_trim(store, opening()->header.used);
 }
 
 static long write_all(long fd, const void *bytes, size_t size, size_t offset) {
@@ -34,216 +145,69 @@ static long write_all(long fd, const void *bytes, size_t size, size_t offset) {
   return 0;
 }
 
-/* Writing to a hole on a full disk would raise SIGBUS, and passing the size limit SIGXFSZ. */
-static long allocate(long fd, size_t from, size_t to) {
-  if (to > size_limit())
-    return -EFBIG;
-  /* The first room is written instead: a short run then never waits for blocks on the disk. */
-  long result = from == 0 ? -EOPNOTSUPP : SYS(fallocate, fd, 0, from, to - from);
-  if (result != -EOPNOTSUPP)
-    return result;
-  static char zeros[FIRST_CAPACITY];
-  for (result = 0; result == 0 && from < to; from += sizeof zeros)
-    result = write_all(fd, zeros, to - from < sizeof zeros ? to - from : sizeof zeros, from);
-  return result;
-}
-
-static long create(const char *path) {
-  int mode = getauxval(AT_SECURE) ? 0644 : 0666;
-  return SYS(openat, AT_FDCWD, path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-}
-
-/* No descriptor is kept, since it would be one that the program expects to get, or closes. */
-static long reopen(void) {
-  long fd = SYS(openat, AT_FDCWD, store.path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  struct stat now = {0};
-  if (fd < 0 ||
-      (SYS(fstat, fd, &now) == 0 && now.st_dev == identity.st_dev && now.st_ino == identity.st_ino))
-    return fd;
-  SYS(close, fd);
-  return -ESTALE;
-}
-
-static long map_memory(size_t size) {
-  long address = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (address >= 0) /* a huge page would make the first record cost 2 MB */
-    SYS(madvise, address, size, MADV_NOHUGEPAGE);
-  return address;
-}
-
-static size_t segment_end(unsigned index) {
-  return (size_t)FIRST_SEGMENT << index;
-}
-
-static size_t segment_start(unsigned index) {
-  return index ? segment_end(index - 1) : 0;
-}
-
-/* A record belongs to the segment that it starts in, and may reach past its end. */
-static size_t bytes_size(unsigned index) {
-  return segment_end(index) - segment_start(index) + LARGEST_RECORD;
-}
-
-static size_t links_size(unsigned index) {
-  return bytes_size(index) / SMALLEST_RECORD * sizeof(Links);
-}
-
-/* `fd` is negative for a store in memory. */
-static long map_segment(long fd) {
-  unsigned index = segment_count;
-  size_t start = segment_start(index);
-  long links = map_memory(links_size(index));
-  if (links < 0)
-    return links;
-  long bytes =
-      fd < 0 ? map_memory(bytes_size(index))
-             : SYS(mmap, NULL, bytes_size(index), PROT_READ | PROT_WRITE, MAP_SHARED, fd, start);
-  if (bytes < 0) {
-    SYS(munmap, links, links_size(index));
-    return bytes;
-  }
-  store.segments[index] = (Segment){(char *)bytes, (Links *)links, start};
-  segment_count = index + 1;
-  return 0;
-}
-
-static long extend(long fd, size_t wanted) {
-  long result = fd < 0 ? 0 : allocate(fd, capacity, wanted);
-  while (result == 0 && segment_start(segment_count) < wanted)
-    result = map_segment(fd);
-  if (result == 0)
-    capacity = wanted;
-  return result;
-}
-
-static BmonHeader *header(void) {
-  return (BmonHeader *)store.segments[0].bytes;
-}
-
-long store_open(const char *path) {
-  long fd = path ? create(path) : -1;
-  if (path && fd < 0)
-    return fd;
-  capacity = 0;
-  growing = full = false;
-  long result = extend(fd, FIRST_CAPACITY);
-  if (path) {
-    SYS(fstat, fd, &identity);
-    SYS(close, fd);
-  }
-  if (result < 0) {
-    if (path)
-      SYS(unlinkat, AT_FDCWD, path, 0);
-    return result;
-  }
-  *header() = (BmonHeader){BMON_MAGIC, BMON_VERSION, sizeof(BmonHeader), sizeof(BmonHeader)};
-  store.path[0] = '\0';
-  append(store.path, sizeof store.path, path ? path : "");
-  return 0;
-}
-
-/* A segment that another thread was mapping at the moment of a fork is merely left mapped. */
-void store_close(void) {
-  for (unsigned i = 0; i < segment_count; i++) {
-    SYS(munmap, store.segments[i].bytes, bytes_size(i));
-    SYS(munmap, store.segments[i].links, links_size(i));
-  }
-  segment_count = 0;
-}
-
-BmonRef store_ref(const void *record) {
-  unsigned i = 0;
-  while ((uintptr_t)record - (uintptr_t)store.segments[i].bytes >= bytes_size(i))
-    i++;
-  return (store.segments[i].start + ((const char *)record - store.segments[i].bytes)) / BMON_WORD;
-}
-
 /* Writes the records of each segment in one piece. */
 static long write_records(long fd, size_t used) {
   long result = 0;
   size_t from = 0, to = sizeof(BmonHeader);
-  for (unsigned i = 0; result == 0 && from < used; i++, from = to) {
-    for (size_t size = 1; size && to < used && to < segment_end(i); to += size)
-      size = (size_t)((const BmonRecord *)store_at(to / BMON_WORD))->words * BMON_WORD;
-    result = to > from ? write_all(fd, store_at(from / BMON_WORD), to - from, from) : -EIO;
+  for (size_t end = FIRST_SEGMENT; result == 0 && from < used; end *= 2, from = to) {
+    for (size_t size = 1; size && to < used && to < end; to += size)
+      size = (size_t)((const BmonRecord *)mapping_at(store, to))->words * BMON_WORD;
+    result = to > from ? write_all(fd, mapping_at(store, from), to - from, from) : -EIO;
   }
   return result;
 }
 
-long store_trim(void) {
-  long fd = reopen();
+static long write_copy(void *path) {
+  long fd = create_profile_file(path);
   if (fd < 0)
     return fd;
-  long result = SYS(ftruncate, fd, header()->used);
-  SYS(close, fd);
-  return result;
-}
-
-long store_copy(const char *path) {
-  if (header()->used > size_limit())
-    return -EFBIG;
-  long fd = create(path);
-  if (fd < 0)
-    return fd;
-  long result = write_records(fd, header()->used);
+  long result = write_records(fd, opening()->header.used);
   long closed = SYS(close, fd);
   if (result < 0 || closed < 0)
     SYS(unlinkat, AT_FDCWD, path, 0);
   return result < 0 ? result : closed;
 }
 
-static long enlarge(void) {
-  size_t wanted = capacity + (capacity < LARGEST_STEP / 2 ? 3 * capacity : LARGEST_STEP);
-  if (wanted > STORE_LIMIT)
-    wanted = STORE_LIMIT;
-  if (wanted == capacity)
+long store_copy(const char *path) {
+  if (opening()->header.used > file_size_limit())
     return -EFBIG;
-  if (!store.path[0])
-    return extend(-1, wanted);
-  uint64_t allowed = size_limit() & -(uint64_t)BMON_WORD;
-  long fd = reopen();
-  if (fd < 0)
-    return fd;
-  long result = extend(fd, wanted > allowed && allowed > capacity ? allowed : wanted);
-  SYS(close, fd);
-  return result;
+  return with_descriptor(write_copy, (void *)path);
 }
 
-/* Growth is tried early, so that other threads need not stop. A failure counts once it is felt. */
-static void grow(bool needed_now) {
-  if (full || atomic_exchange(&growing, true))
-    return;
-  long result = enlarge();
-  if (result < 0 && result != -EINTR && needed_now) {
-    full = true;
-    WARN(ABOUT_RECORDING, "the profile in ", settings.directory, " cannot grow: ",
-         capacity == STORE_LIMIT ? "it has reached the limit of 256 MB" : describe(result),
-         "; time on new stacks is counted without its lines");
+static bool make_room(size_t start, size_t end) {
+  if (end <= store->backed)
+    return true;
+  if (obstacle && clock_ns(CLOCK_MONOTONIC) < retry_ns)
+    return false;
+  bool has_all_stacks = end > (size_t)BMON_STACKS_ROOM + opening()->tallies.times_size;
+  long result = has_all_stacks ? -EFBIG : mapping_back(store, start, end);
+  if (result == -EAGAIN || result == -EINTR)
+    return false;
+  obstacle = result;
+  if (result < 0) {
+    retry_ns = clock_ns(CLOCK_MONOTONIC) + RETRY_NS;
+    return false;
   }
-  growing = false;
+  /* Short of the limit that was known from the start, the last room is kept for stacks. */
+  result = mapping_reach(store, end + HEADROOM);
+  lacks_headroom = result < 0 && result != -EAGAIN && result != -EFBIG;
+  return true;
 }
 
 /* A record is claimed by writing its size, and only then does `used` move past it, by any thread.
  * So a writer that is killed or delayed leaves a pending record, and never a hole. */
 void *store_reserve(size_t size) {
-  size = (size + BMON_WORD - 1) & -(size_t)BMON_WORD;
-  BmonRecord claim = {BMON_PENDING, size / BMON_WORD};
+  size = whole_words(size);
+  uint64_t *used = &opening()->header.used;
   for (;;) {
-    uint64_t start = __atomic_load_n(&header()->used, __ATOMIC_ACQUIRE);
-    if (start + size > capacity)
-      grow(true);
-    if (start > capacity || start + size > capacity)
+    uint64_t start = __atomic_load_n(used, __ATOMIC_ACQUIRE);
+    if (start > BMON_FULL_LENGTH || start % BMON_WORD || !make_room(start, start + size))
       return NULL;
-    _Atomic uint32_t *head = store_at(start / BMON_WORD);
+    _Atomic uint32_t *head = mapping_at(store, start);
     uint32_t found = 0;
-    bool won = atomic_compare_exchange_strong(head, &found, (uint32_t)claim.words << 16);
+    bool won = atomic_compare_exchange_strong(head, &found, (uint32_t)(size / BMON_WORD) << 16);
     uint64_t end = start + (won ? size : (size_t)(found >> 16) * BMON_WORD), expected = start;
-    __atomic_compare_exchange_n(&header()->used, &expected, end, false, __ATOMIC_ACQ_REL,
-                                __ATOMIC_ACQUIRE);
-    size_t early = capacity - capacity / 4;
-    if (won && start < early && end >= early)
-      grow(false);
+    __atomic_compare_exchange_n(used, &expected, end, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
     if (won || end == start)
       return won ? (void *)head : NULL;
   }
@@ -253,19 +217,75 @@ void store_publish(void *record, BmonKind kind) {
   __atomic_store_n(&((BmonRecord *)record)->kind, kind, __ATOMIC_RELEASE);
 }
 
-bool store_is_full(void) {
-  return full;
+BmonTimedCount *store_reserve_time(void) {
+  BmonTallies *tallies = &opening()->tallies;
+  if (lacks_headroom || tallies->times_size + sizeof(BmonTimedCount) > tallies->times_room)
+    return NULL;
+  BmonTimedCount *count = store_reserve(sizeof *count);
+  if (count)
+    __atomic_fetch_add(&tallies->times_size, sizeof *count, __ATOMIC_RELAXED);
+  return count;
 }
 
-bool store_peek(const char *path, BmonProcess *process) {
-  long fd = SYS(openat, AT_FDCWD, path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  if (fd < 0)
-    return false;
-  BmonHeader found = {0};
-  *process = (BmonProcess){0};
-  bool whole = SYS(pread64, fd, &found, sizeof found, 0) == sizeof found &&
-               memcmp(found.magic, BMON_MAGIC, sizeof found.magic) == 0 &&
-               SYS(pread64, fd, process, sizeof *process, found.header_size) == sizeof *process;
-  SYS(close, fd);
-  return whole && process->record.kind == BMON_PROCESS;
+unsigned store_times_spent(unsigned scale) {
+  BmonTallies tallies = opening()->tallies;
+  return tallies.times_size < tallies.times_room
+             ? (uint64_t)tallies.times_size * scale / tallies.times_room
+             : scale;
+}
+
+long store_obstacle(void) {
+  return obstacle;
+}
+
+BmonProcess *store_add_process(const BmonProcess *process, const char *host, const char *command) {
+  BmonProcess *record = store_reserve(sizeof *record + text_size(host, command));
+  if (record)
+    fill_process(record, sizeof *record, process, host, command);
+  return record;
+}
+
+static uint64_t hash_module(const BmonModule *facts, const char *path, const char *build_id) {
+  uint64_t numbers[] = {facts->file_size, facts->mtime_ns, facts->code_hash};
+  uint64_t hash = bmon_hash_bytes(BMON_HASH_SEED, (const uint8_t *)numbers, sizeof numbers);
+  hash = bmon_hash_bytes(hash, (const uint8_t *)path, strlen(path) + 1);
+  return bmon_hash_bytes(hash, (const uint8_t *)build_id, strlen(build_id));
+}
+
+static ListedModule *write_module(const BmonModule *facts, const char *path, const char *build_id,
+                                  uint64_t hash) {
+  uint32_t *count = &opening()->tallies.module_count;
+  ListedModule *listed =
+      *count < UINT16_MAX ? store_reserve(sizeof *listed + text_size(path, build_id)) : NULL;
+  uint32_t number = listed ? __atomic_add_fetch(count, 1, __ATOMIC_RELAXED) : 0;
+  if (number == 0 || number > UINT16_MAX)
+    return NULL;
+  listed->module = (BmonModule){listed->module.record, number,          sizeof *listed,
+                                facts->file_size,      facts->mtime_ns, facts->code_hash};
+  listed->hash = hash;
+  put_text(listed + 1, path, build_id);
+  store_publish(listed, BMON_MODULE);
+  return listed;
+}
+
+/* The loser of a race leaves an unused record behind, which readers do not mind. */
+unsigned store_add_module(const BmonModule *facts, const char *path, const char *build_id) {
+  uint64_t hash = hash_module(facts, path, build_id);
+  _Atomic BmonRef *link = (_Atomic BmonRef *)&opening()->tallies.modules;
+  ListedModule *added = NULL;
+  for (int bit = 63; bit >= 0; bit--) {
+    BmonRef ref = *link;
+    if (!ref) {
+      added = added ? added : write_module(facts, path, build_id, hash);
+      if (!added || atomic_compare_exchange_strong(link, &ref, store_ref(added)))
+        break;
+    }
+    if (mapping_reach(store, (size_t)ref * BMON_WORD + sizeof *added) < 0)
+      break;
+    ListedModule *listed = store_at(ref);
+    if (listed->hash == hash)
+      return listed->module.number;
+    link = &listed->sides[mix(hash) >> bit & 1];
+  }
+  return added ? added->module.number : 0;
 }

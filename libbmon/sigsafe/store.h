@@ -1,67 +1,81 @@
-/* The profile's bytes: a shared mapping of a file, which outlives any death of the process. */
+/* Appends records to this process's profile, without locks. That is a file of its own, or else one
+ * that it shares with other processes of its run. */
 #ifndef BMON_SIGSAFE_STORE_H
 #define BMON_SIGSAFE_STORE_H
 
-#include "state.h"
+#include "../bmon_sharing.h"
+#include "mapping.h"
 
-/* It is mapped in segments of doubling size as it grows. Reserving the whole limit at once would
- * break programs that limit their address space or lock their memory. */
-enum {
-  FIRST_SEGMENT = 1 << 18,
-  SEGMENT_COUNT = 11,
-  STORE_LIMIT = FIRST_SEGMENT << (SEGMENT_COUNT - 1)
-};
-enum { SMALLEST_RECORD = 2 * BMON_WORD };
+/* Where records go now; NULL while there is no such place. */
+extern Mapping *store;
 
-/* Private to the process: where a record stands in the search trees of tree.c. */
-typedef struct {
-  _Atomic BmonRef children, sides[2];
-} Links;
+/* All that return a long return 0 or -errno. While the store changes, no thread may write. */
 
-typedef struct {
-  char *bytes;
-  Links *links; /* one for every SMALLEST_RECORD bytes */
-  size_t start; /* in the file */
-} Segment;
+/* Begins a profile with the given process and its two strings, and makes it the store. `path` and
+ * `is_long` are as for mapping_create. A failure leaves the store as it was. */
+long store_create(const char *path, bool is_long, const BmonProcess *process, const char *host,
+                  const char *command);
 
-typedef struct {
-  Segment segments[SEGMENT_COUNT];
-  char path[PATH_MAX]; /* empty for a store in memory */
-} Store;
+/* Makes the roll of `bprof --record` the store, and the shared file. */
+long store_join(long fd);
 
-extern Store store;
+/* Makes the store fit to outlast this process's rights, and to be shared with its children. */
+long store_share(void);
 
-/* These return 0 or -errno. `path` must not exist yet; NULL keeps the profile in memory. */
-long store_open(const char *path);
-long store_trim(void); /* drops the spare room; nothing may write any more */
+void store_before_fork(void);
+
+/* In a new child: lets go of the parent's own file. The shared one, if any, becomes the store. */
+void store_after_fork(void);
+
+/* NULL unless this process has joined one. */
+BmonRoll *store_roll(void);
+
+/* Whether this process made the store's file; whether store_share has prepared that; and whether
+ * a child has inherited it since, which may write to it at any time. */
+bool store_is_own(void);
+bool store_is_lasting(void);
+bool store_has_guests(void);
+
+long store_trim(void); /* drops the spare room */
 long store_copy(const char *path);
-void store_close(void);
 
 /* Room for a record, zeroed but for its size. NULL when the store is full, or while another thread
  * enlarges it. Readers see the record once it is published. */
 void *store_reserve(size_t size);
 void store_publish(void *record, BmonKind kind);
-bool store_is_full(void);
 
-BmonRef store_ref(const void *record);
+/* The same for a count that only adds a time to a known stack. These have a budget of their own. */
+BmonTimedCount *store_reserve_time(void);
 
-static inline const Segment *store_segment(size_t offset) {
-  return &store.segments[63 - __builtin_clzl(offset / (FIRST_SEGMENT / 2) | 1)];
+/* How much of that budget is spent, from 0 to `scale`. */
+unsigned store_times_spent(unsigned scale);
+
+/* Why the store could not grow, as -errno; 0 if it can. */
+long store_obstacle(void);
+
+static inline bool store_is_full(void) {
+  return store_obstacle() != 0;
+}
+
+/* Adds a further process to a shared file. NULL if there is no room. */
+BmonProcess *store_add_process(const BmonProcess *process, const char *host, const char *command);
+
+/* Writes a module's record, unless the file has an equal one. `facts` gives its file_size, mtime_ns
+ * and code_hash. Returns its number, or 0 if there is no room. */
+unsigned store_add_module(const BmonModule *facts, const char *path, const char *build_id);
+
+static inline BmonRef store_ref(const void *record) {
+  return mapping_offset(store, record) / BMON_WORD;
 }
 
 static inline void *store_at(BmonRef ref) {
-  size_t offset = (size_t)ref * BMON_WORD;
-  const Segment *segment = store_segment(offset);
-  return segment->bytes + (offset - segment->start);
+  return mapping_at(store, (size_t)ref * BMON_WORD);
 }
 
 static inline Links *store_links(BmonRef ref) {
   size_t offset = (size_t)ref * BMON_WORD;
-  const Segment *segment = store_segment(offset);
+  const Segment *segment = mapping_segment(store, offset);
   return &segment->links[(offset - segment->start) / SMALLEST_RECORD];
 }
-
-/* Reads the first process record of a profile on disk. In a merged one it spans the whole run. */
-bool store_peek(const char *path, BmonProcess *process);
 
 #endif

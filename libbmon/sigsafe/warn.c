@@ -1,10 +1,9 @@
 #include "warn.h"
 
-#include "state.h"
-#include "text.h"
+#include "append.h"
+#include "store.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,16 +20,6 @@ static bool stderr_is_unchanged(void) {
          now.st_ino == first_stderr.st_ino;
 }
 
-/* A process that outlives the launcher finds its directory gone, and has nobody to tell. */
-static bool is_news_to_the_run(Topic topic) {
-  char marker[PATH_MAX] = "";
-  append(marker, sizeof marker, settings.directory);
-  append(marker, sizeof marker, "/.warned-");
-  append_number(marker, sizeof marker, topic, 10, 1);
-  long result = SYS(mknodat, AT_FDCWD, marker, S_IFREG | 0600);
-  return result != -EEXIST && result != -ENOENT;
-}
-
 /* A closed pipe or a file size limit raises a signal, which must not reach the program. */
 static void write_harmlessly(const char *line) {
   uint64_t fatal = 1UL << (SIGPIPE - 1) | 1UL << (SIGXFSZ - 1), pending = 0;
@@ -44,18 +33,36 @@ static void write_harmlessly(const char *line) {
   restore_signals(mask);
 }
 
-void warn_once(Topic topic, const char *const *parts) {
-  if (atomic_fetch_or(&topics_warned, 1U << topic) & 1U << topic || !stderr_is_unchanged() ||
-      (settings.collecting && !is_news_to_the_run(topic)))
-    return;
-  char line[1024] = "libbmon: ";
+static void join(char *line, size_t size, const char *const *parts) {
   while (*parts)
-    append(line, sizeof line - 1, *parts++);
+    append(line, size, *parts++);
+}
+
+static void print(const char *const *parts) {
+  char line[1024] = "libbmon: ";
+  join(line, sizeof line - 1, parts);
   for (char *c = line; *c; c++)
     if ((unsigned char)*c < ' ')
       *c = '?';
   append(line, sizeof line, "\n");
   write_harmlessly(line);
+}
+
+static void pass_to_bprof(BmonRoll *roll, Topic topic, const char *const *parts) {
+  if (__atomic_fetch_or(&roll->topics, 1U << topic, __ATOMIC_RELAXED) & 1U << topic)
+    return;
+  char line[BMON_WARNING_SIZE] = "";
+  join(line, sizeof line, parts);
+  memcpy(roll->warnings[topic % BMON_WARNING_COUNT], line, sizeof line);
+}
+
+void warn_once(Topic topic, const char *const *parts) {
+  if (atomic_fetch_or(&topics_warned, 1U << topic) & 1U << topic)
+    return;
+  if (store_roll())
+    pass_to_bprof(store_roll(), topic, parts);
+  else if (!settings.collecting && stderr_is_unchanged())
+    print(parts);
 }
 
 const char *describe(long failure) {

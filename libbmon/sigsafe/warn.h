@@ -1,8 +1,8 @@
-/* Warnings on the program's standard error. */
+/* Warnings. They go to the program's standard error, or under `bprof --record` to bprof. */
 #ifndef BMON_SIGSAFE_WARN_H
 #define BMON_SIGSAFE_WARN_H
 
-typedef enum { ABOUT_HZ, ABOUT_DEPTH, ABOUT_PAUSED, ABOUT_RECORDING } Topic;
+typedef enum { ABOUT_HZ, ABOUT_DEPTH, ABOUT_PAUSED, ABOUT_ROOM, ABOUT_RECORDING } Topic;
 
 /* Notes what standard error is. Should the program put another file there, we keep silent. */
 void warnings_start(void);

@@ -21,7 +21,8 @@ MAY_INCLUDE = {
     "write": {"base", "model", "format", "analyze", "source"},
     "report": {"base", "model", "analyze", "source"},
     "web": {"base", "model", "analyze", "source"},
-    "record": {"base", "model", "format", "elf", "unwind", "read", "transform", "write"},
+    "record": {"base", "model", "format", "elf", "unwind", "read", "transform", "analyze",
+               "write"},
 }
 FOLDERS = sorted(path.name for path in (ROOT / "bprof").iterdir()
                  if path.name != "cli" and list(path.glob("*.c")))

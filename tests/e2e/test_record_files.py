@@ -10,6 +10,12 @@ from harness import TESTDATA
 from record_support import both_ways, build, held, near, profiles, seconds
 
 VERSION_1 = TESTDATA / "record" / "version1.bmon"
+RECORD = ("bprof", "--record", "--no-report")
+
+
+def losses(work):
+    """The seconds without samples, by cause."""
+    return {loss["cause"]: loss["weight"] / 1e9 for loss in work.view("--info")["losses"]}
 
 
 def spins(work, *operands, **more):
@@ -157,3 +163,10 @@ def test_a_growing_profile_is_whole_at_every_instant(work):
                 totals.append(work.view("--flat", "-n1", "prog", "copy")["total"])
     totals.append(work.view("--flat", "-n1", "prog")["total"])
     assert totals == sorted(totals) and totals[-1] > 0.9e9
+
+
+def test_a_command_that_removes_the_runs_files_is_told_so(work):
+    build(work, bmon=False)
+    run = work.run(*RECORD, "sh", "-c", './prog spin 0.2; rm -r "$BPROF_COLLECT"; ./prog')
+    assert "removed" in run.stderr and "TMPDIR" in run.stderr
+    assert losses(work)["file-lost"] == near(0.2)

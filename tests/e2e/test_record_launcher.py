@@ -206,11 +206,6 @@ def test_nothing_is_written_through_a_link_at_the_profiles_name(work):
     assert len(profiles(work.path)) == 2
 
 
-def test_a_command_that_removes_the_collection_is_told_so(work):
-    run = work.run(*RECORD, "sh", "-c", "exec rm -r .bmon.out.*")
-    assert "removed" in run.stderr and "BPROFDIR" in run.stderr
-
-
 @pytest.mark.parametrize("command, status, cause", [
     ("no-such-command", 127, "not found"), ("./no-such-file", 127, "not found"),
     ("my-job", 127, "write ./my-job"), ("./my-job", 127, "interpreter"),

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+import machine
 from runtime_support import MS, Guest, finish, profiles, start_and_hold, warnings
 from harness import NOBODY
 
@@ -183,3 +184,29 @@ def test_a_set_user_id_program_ignores_the_variables(mover):
         "BPROFDIR": "chosen", "BPROF_COLLECT": "chosen", "BPROF_HZ": "7", "BPROF_PAUSED": "1"})
     info = work.view("--info", "prog", "open/bmon.out")
     assert profiles(work / "chosen") == [] and info["asked_hz"] == 100 and info["samples"] > 0
+
+
+def on_small_disk(guest, size, script):
+    """Runs a script with a file system of that size at ../disk."""
+    machine.require("mount namespace")
+    guest.build("many_stacks.c")
+    for name in "disk", "here":
+        (guest.work / name).mkdir()
+    return guest.work.run("unshare", "-rm", "sh", "-c",
+                          f"mount -t tmpfs -o size={size} none ../disk && {script}",
+                          cwd="here", status=3, env={"BPROF_HZ": "1000"})
+
+
+@pytest.mark.parametrize("size, script", [
+    ("4k", "BPROFDIR=../disk ../prog 200"), ("64k", "BPROFDIR=../disk ../prog 200"),
+    ("4k", "! cat /dev/zero >../disk/all 2>&- && BPROFDIR=../disk ../prog 200"),
+    ("80m", "TMPDIR=$PWD/../disk bprof --record --no-report "
+            "sh -c 'cat /dev/zero >../disk/all 2>&-; ../prog 200'")])
+def test_a_full_disk_costs_one_warning(guest, size, script):
+    result = on_small_disk(guest, size, script)
+    assert result.stdout == "done\n" and result.stderr.count("No space left") == 1
+
+
+def test_a_recording_avoids_a_temporary_directory_with_little_room(guest):
+    result = on_small_disk(guest, "64k", "TMPDIR=$PWD/../disk bprof --record --flat ../prog 200")
+    assert "warning" not in result.stderr and "profile full" not in result.stdout

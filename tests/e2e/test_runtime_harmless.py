@@ -114,13 +114,11 @@ def test_address_sanitizer_is_sampled(guest, cc):
 def test_thread_sanitizer_runs_with_a_message(guest, cc):
     guest.build("allocator.c", "-fsanitize=thread", cc=cc)
     result = guest.run(20, wrapper=["setarch", "-R"])
-    assert result.stdout == "done\n"
-    (warning,) = warnings(result)
-    assert "ThreadSanitizer" in warning
+    assert_one_warning(result, "ThreadSanitizer")
 
 
 def assert_one_warning(result, cause):
-    """The launcher has the last word on where a preloaded profile goes, so it may be its own."""
+    """It is libbmon's in a linked program, and bprof's in a recorded one."""
     assert result.stdout == "done\n"
     assert len([line for line in result.stderr.splitlines() if cause in line]) == 1, result.stderr
     assert len(warnings(result)) <= 1
@@ -131,7 +129,11 @@ def assert_one_warning(result, cause):
                                           ("--sigpending=0", "ulimit -i")])
 def test_low_limits_cost_one_warning(guest, limit, cause):
     guest.build("spin.c")
-    assert_one_warning(guest.run(30, wrapper=["prlimit", limit], status=3), cause)
+    result = guest.run(100, wrapper=["prlimit", limit], status=3)
+    if guest.mode == "preloaded" and "fsize" in limit:  # the run's shared file takes its samples
+        assert "warning" not in result.stderr and guest.flat()["samples"] > 0
+    else:
+        assert_one_warning(result, cause)
 
 
 def test_a_program_may_limit_its_own_address_space(guest):
@@ -139,11 +141,12 @@ def test_a_program_may_limit_its_own_address_space(guest):
     assert guest.flat()["samples"] > 0
 
 
-def test_no_free_descriptor_costs_one_warning(guest):
+def test_a_program_with_no_free_descriptor_is_sampled(guest):
     """The dynamic linker needs one itself, so only a static program gets this far."""
     if guest.mode == "linked":
         guest.build("spin.c", "-static")
-        assert_one_warning(guest.run(30, wrapper=["prlimit", "--nofile=3"], status=3), "open files")
+        guest.run(100, wrapper=["prlimit", "--nofile=3"], status=3)
+        assert guest.work.view("--flat", "prog", ".")["samples"] > 0
     guest.build("spin.c")
     result = guest.run(30, wrapper=["prlimit", "--nofile=4"], status=3)
     assert result.stdout == "done\n" and warnings(result) == []
@@ -178,18 +181,3 @@ def test_nothing_is_written_through_a_planted_link(work, shared_work, hz):
     assert_one_warning(guest.run(50, status=3), "symbolic link")
     assert (work / "victim").read_text() == "precious"
     assert work.view("--flat", "prog", profiles(work.path)[1])["samples"] > 0
-
-
-@pytest.mark.parametrize("size, cause", [("4k", "cannot write"), ("64k", "cannot grow")])
-def test_a_full_disk_costs_one_warning(guest, size, cause):
-    work = guest.work
-    if work.run("unshare", "-rm", "true", status=None).returncode != 0:
-        pytest.skip("this machine allows no mount namespace")
-    guest.build("many_stacks.c")
-    (work / "disk").mkdir()
-    variable = "BPROFDIR" if guest.mode == "linked" else "BPROF_COLLECT"
-    script = f'mount -t tmpfs -o size={size} none disk && {variable}=$PWD/disk exec "$@"'
-    result = guest.run(200, wrapper=["unshare", "-rm", "sh", "-c", script, "sh"], status=3,
-                       unprivileged=False)
-    assert_one_warning(result, "No space left")
-    assert cause in warnings(result)[0]

@@ -14,9 +14,10 @@ INTERPOSED = {"pthread_create", "thrd_create", "sigaction", "signal", "__sysv_si
 GPROF = {"__monstartup", "monstartup", "_mcleanup", "moncontrol", "mcount", "_mcount", "__fentry__"}
 
 # None of these allocates, waits, or is a cancellation point.
+RIGHTS = {"setuid", "seteuid", "setreuid", "setresuid", "chroot"}
 SAFE_IN_THE_HANDLER = {"memcpy", "memset", "memcmp", "bcmp", "strlen", "getauxval",
                        "_dl_find_object", "strerrordesc_np", "memmove", "_setjmp", "_longjmp",
-                       "_GLOBAL_OFFSET_TABLE_"}
+                       "_GLOBAL_OFFSET_TABLE_", "clone", "__errno_location"}
 
 
 def symbols(work, *arguments):
@@ -114,7 +115,7 @@ def test_a_staged_install_links_through_pkg_config_and_uninstalls(work):
 
 
 @pytest.mark.parametrize("name, option, extra", [
-    ("bmon-dynamic.a", "-g", GPROF), ("bmon-static.a", "-g", GPROF),
+    ("bmon-dynamic.a", "-g", GPROF | RIGHTS), ("bmon-static.a", "-g", GPROF | RIGHTS),
     ("bprof/libbmon-preload.so", "-D", {"_exit", "_Exit", "__asan_default_options"})])
 def test_only_the_interface_and_the_interposers_are_exported(work, name, option, extra):
     exported = symbols(work, option, "--defined-only", work.prefix / "lib" / name)

@@ -1,102 +1,110 @@
 #include "record/inside/collection.h"
 
 #include "base/errors.h"
-#include "base/notes.h"
-#include "bmon_format.h"
-#include "read/bmon.h"
-#include "read/bmon_files.h"
-#include "read/bmon_records.h"
-#include "transform/merge.h"
+#include "read/unfinished.h"
 
 #include <errno.h>
-#include <ftw.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-/* Begins the names of the files by which libbmon gives each warning once in a run. */
-#define WARNING_MARK ".warned-"
+/* A run in an unusual place has a link of this name, by which others find it. */
+static char *signpost_to(const char *directory) {
+  g_autofree char *name = g_path_get_basename(directory);
+  return g_strconcat(COMMON_TEMPORARY_DIRECTORY "/", name, ".link", NULL);
+}
 
-Collection *collection_create(const Destination *destination, GError **error) {
-  g_autofree char *directory =
-      g_strconcat(destination->absolute, "/" COLLECT_PREFIX "XXXXXX", NULL);
-  if (!g_mkdtemp_full(directory, 0777)) {
-    destination_refuse(destination, errno, error);
+static void remove_run(const char *directory) {
+  /* A process that still runs may add a file meanwhile. */
+  enum { ATTEMPTS = 3 };
+  for (int i = 0; i < ATTEMPTS && rmdir(directory) != 0 && errno != ENOENT; i++) {
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+      g_autofree char *path = g_build_filename(directory, name, NULL);
+      remove(path);
+    }
+  }
+  g_autofree char *signpost = signpost_to(directory);
+  unlink(signpost);
+}
+
+static Collection *create_in(const char *place, const char *prefix, GError **error) {
+  g_autofree char *directory = g_strconcat(place, "/", prefix, "XXXXXX", NULL);
+  if (!g_mkdtemp(directory)) {
+    fail(error, "%s", g_strerror(errno));
     return NULL;
   }
-  Collection *collection = g_new(Collection, 1);
-  *collection = (Collection){.directory = g_steal_pointer(&directory)};
-  return collection;
+  Roll *roll = roll_create(directory, error);
+  if (!roll) {
+    remove_run(directory);
+    return NULL;
+  }
+  g_autofree char *signpost = signpost_to(directory);
+  if (!g_str_equal(place, COMMON_TEMPORARY_DIRECTORY) && symlink(directory, signpost) != 0)
+    errno = 0; /* the run is then found only with our TMPDIR */
+  return g_memdup2(&(Collection){g_steal_pointer(&directory), roll}, sizeof(Collection));
+}
+
+static bool lies_in(const char *path, const char *directory) {
+  size_t length = strlen(directory);
+  return g_str_has_prefix(path, directory) && (path[length] == '/' || !path[length]);
+}
+
+static bool is_nearly_full(const char *place) {
+  enum { AMPLE_ROOM = 64 << 20 };
+  struct statvfs disk;
+  return statvfs(place, &disk) == 0 && disk.f_blocks > 0 &&
+         disk.f_bavail * disk.f_frsize < AMPLE_ROOM;
+}
+
+/* Losing samples is bad, and being seen by the command in its own directory is worse. */
+static int drawbacks(const char *place, const char *here) {
+  return 2 * lies_in(place, here) + is_nearly_full(place);
+}
+
+/* The sort is stable. */
+static int fewer_drawbacks_first(const void *left, const void *right, void *here) {
+  return drawbacks(*(char *const *)left, here) - drawbacks(*(char *const *)right, here);
+}
+
+Collection *collection_create(const Destination *destination, GError **error) {
+  g_autoptr(GPtrArray) places = unfinished_places(destination->absolute);
+  g_autofree char *prefix = unfinished_prefix(destination->absolute);
+  char here[PATH_MAX];
+  if (getcwd(here, sizeof here))
+    g_ptr_array_sort_with_data(places, fewer_drawbacks_first, here);
+  g_autoptr(GError) first_failure = NULL;
+  for (guint i = 0; i < places->len; i++) {
+    Collection *collection = create_in(places->pdata[i], prefix, i ? NULL : &first_failure);
+    if (collection)
+      return collection;
+  }
+  if (first_failure)
+    fail(error, "cannot keep the run's files in %s: %s; set TMPDIR to a directory with room",
+         (char *)places->pdata[0], first_failure->message);
+  else
+    destination_refuse(destination, ENOENT, error);
+  return NULL;
 }
 
 void collection_free(Collection *collection) {
+  roll_free(collection->roll);
   g_free(collection->directory);
   g_free(collection);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *position) {
-  remove(path);
-  return 0;
-}
-
 void collection_remove(const Collection *collection) {
-  enum { OPEN_DIRECTORIES = 4 };
-  nftw(collection->directory, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+  remove_run(collection->directory);
 }
 
-bool collection_has_warning(const Collection *collection) {
-  g_autoptr(GDir) listing = g_dir_open(collection->directory, 0, NULL);
-  for (const char *name; listing && (name = g_dir_read_name(listing));)
-    if (g_str_has_prefix(name, WARNING_MARK))
-      return true;
-  return false;
-}
-
-bool collection_has_paused(const Collection *collection, pid_t pid) {
-  g_autofree char *infix = g_strdup_printf("-%d-", pid);
-  g_autoptr(GDir) listing = g_dir_open(collection->directory, 0, NULL);
-  BmonProcess latest = {0};
-  for (const char *name; listing && (name = g_dir_read_name(listing));) {
-    g_autofree char *path = g_build_filename(collection->directory, name, NULL);
-    g_autoptr(Input) input = strstr(name, infix) ? open_live_file(path, NULL) : NULL;
-    Records records;
-    if (input && records_start(&records, input, NULL) && records_next(&records, NULL) &&
-        records.record.kind == BMON_PROCESS && records.process.start_ns > latest.start_ns)
-      latest = records.process;
+void collection_remove_abandoned(const Destination *destination) {
+  g_autoptr(GPtrArray) runs = unfinished_runs(destination->absolute);
+  for (guint i = 0; i < runs->len; i++) {
+    struct stat status;
+    if (lstat(runs->pdata[i], &status) == 0 && status.st_uid == geteuid() &&
+        roll_was_over_by(runs->pdata[i], destination->start_ns))
+      remove_run(runs->pdata[i]);
   }
-  return latest.flags & BMON_PROCESS_PAUSED;
-}
-
-static int earlier_first(const void *left, const void *right) {
-  const RunFile *a = *(RunFile *const *)left, *b = *(RunFile *const *)right;
-  return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
-}
-
-static bool merge_file(Profile *run, const char *path, GError **error) {
-  g_autoptr(Input) input = input_open(path, error);
-  g_autoptr(Profile) part = profile_new();
-  return input && read_bmon_part(input, false, part, error) &&
-         merge_profile(run, part, MERGE_KEEP_THREADS, error);
-}
-
-bool collection_merge(const Collection *collection, Profile *run, GError **error) {
-  g_autoptr(GPtrArray) files = run_files_new();
-  if (!run_files_scan(files, collection->directory, NULL, NULL)) {
-    fail(error,
-         "the command removed %s, where its profile was being collected; "
-         "set BPROFDIR to a directory that it leaves alone",
-         collection->directory);
-    return false;
-  }
-  run_files_drop_copies(files);
-  g_ptr_array_sort(files, earlier_first);
-  for (guint i = 0; i < files->len; i++) {
-    const RunFile *file = files->pdata[i];
-    g_autoptr(GError) fault = NULL;
-    note_progress("merging", i, files->len);
-    /* A file with no process is that of one killed as it started, and holds no time. */
-    if (!file->error && !merge_file(run, file->path, &fault))
-      note_warning("one process is missing from the profile: %s", fault->message);
-  }
-  return true;
 }

@@ -1,21 +1,29 @@
 #include "record/inside/inside.h"
 
+#include "analyze/losses.h"
 #include "base/errors.h"
 #include "base/notes.h"
 #include "record/clock.h"
-#include "record/inside/collection.h"
+#include "record/inside/door.h"
+#include "record/inside/gather.h"
+#include "record/inside/lookout.h"
 #include "record/inside/preload.h"
+#include "record/inside/unrecorded.h"
 
-/* Less time than this in unsampled processes is their loading and exiting, and no news. */
+#include <unistd.h>
+
+/* Less time than this outside libbmon is the loading and exiting of processes, and no news. */
 #define NOTABLE_UNSAMPLED_NS (100 * MILLISECOND_NS)
 #define NOTABLE_UNSAMPLED_SHARE 0.1
 
 typedef struct {
-  Recorder recorder;
+  Recorder recorder; /* its one descriptor is the door */
   const RecordOptions *options;
+  const Destination *destination;
   Preload *preload;
   Collection *collection;
-  bool keeps_files;
+  Lookout *lookout;
+  bool was_filled, keeps_files;
 } Inside;
 
 static char **edit_environment(Recorder *recorder, char **environment) {
@@ -24,8 +32,42 @@ static char **edit_environment(Recorder *recorder, char **environment) {
                              inside->options->hz);
 }
 
+static struct pollfd *door_of(const Inside *inside) {
+  return (struct pollfd *)inside->recorder.descriptors->data;
+}
+
+static bool start(Recorder *recorder, const Target *target, G_GNUC_UNUSED GError **error) {
+  Inside *inside = (Inside *)recorder;
+  inside->lookout = lookout_new(inside->collection, target);
+  door_of(inside)->fd = door_open(inside->collection->directory);
+  return true;
+}
+
+static int64_t attend(Recorder *recorder) {
+  const Inside *inside = (Inside *)recorder;
+  if (door_of(inside)->revents)
+    door_answer(door_of(inside)->fd, roll_descriptor(inside->collection->roll));
+  return lookout_attend(inside->lookout);
+}
+
+/* Until libbmon has started in a process, it is as paused as it will be then. */
 static bool is_paused(Recorder *recorder, pid_t pid) {
-  return collection_has_paused(((Inside *)recorder)->collection, pid);
+  BmonProcess entry;
+  if (roll_find(((Inside *)recorder)->collection->roll, pid, &entry))
+    return entry.flags & BMON_PROCESS_PAUSED;
+  return g_strcmp0(g_getenv("BPROF_PAUSED"), "1") == 0;
+}
+
+static void close_door(const Inside *inside) {
+  if (door_of(inside)->fd >= 0)
+    close(door_of(inside)->fd);
+  door_of(inside)->fd = -1;
+}
+
+static void stop(Recorder *recorder) {
+  const Inside *inside = (Inside *)recorder;
+  close_door(inside);
+  roll_end(inside->collection->roll);
 }
 
 static bool has_process(const Profile *profile, pid_t pid) {
@@ -35,45 +77,53 @@ static bool has_process(const Profile *profile, pid_t pid) {
   return false;
 }
 
-/* The kernel has counted the CPU time of every descendant, also of those that we could not enter.
- */
-static double add_unrecorded_time(Profile *profile, double true_ns) {
-  double missing_ns = true_ns;
-  for (Id id = 0; id < profile->processes->len; id++) {
-    const Process *process = profile_process(profile, id);
-    missing_ns -= (double)MAX(process->cpu_ns, process->sampled_ns) + process->paused_ns;
+static void warn_of_unrecorded(const Profile *profile, Loss unrecorded) {
+  g_autoptr(GArray) rows =
+      losses_of(profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
+  for (guint i = 0; i < rows->len; i++) {
+    const LossRow *row = &g_array_index(rows, LossRow, i);
+    if (g_strcmp0(row->cause, unrecorded.cause) == 0)
+      note_warning("%.2f s of CPU time was not sampled, mainly because %s; %s",
+                   unrecorded.weight / 1e9, row->description, row->remedy);
   }
-  for (Id id = 0; id < profile->metrics->len; id++)
-    profile_metric(profile, id)->unsampled += MAX(missing_ns, 0);
-  return missing_ns;
 }
 
-/* False if nothing was recorded; with no error where libbmon has said why. */
-static bool account_for_processes(const Inside *inside, const Target *target, Profile *profile,
-                                  GError **error) {
-  double missing_ns = add_unrecorded_time(profile, target->cpu_ns);
-  if (profile->processes->len == 0 && collection_has_warning(inside->collection))
-    return false;
-  if (!has_process(profile, target->pid)) {
+static Loss add_unrecorded_time(const Inside *inside, const Target *target, Profile *profile) {
+  g_autoptr(GArray) entries = roll_entries(inside->collection->roll);
+  return explain_unrecorded_time(
+      profile, &(RunEvidence){entries, lookout_finish(inside->lookout), target->cpu_ns});
+}
+
+/* Says why the command itself is missing. That is an error if the profile is empty, unless libbmon
+ * has said why. */
+static bool explain_absence(const Inside *inside, const Target *target, bool is_explained,
+                            const Profile *profile, GError **error) {
+  BmonProcess entry;
+  if (!is_explained && !roll_find(inside->collection->roll, target->pid, &entry)) {
     g_autofree char *explanation = preload_explain_failure(target->name);
     if (profile->processes->len == 0)
       return fail(error, "%s", explanation);
     note_warning("%s", explanation);
-  } else if (missing_ns > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns)) {
-    note_warning("%.2f s of CPU time was not sampled: it went to loading and ending processes, or "
-                 "to programs that are static, set-user-id or run without LD_PRELOAD; "
-                 "link those with -lbmon",
-                 missing_ns / 1e9);
   }
-  return true;
+  return profile->processes->len > 0;
 }
 
 static bool fill(Recorder *recorder, const Target *target, Profile *profile, GError **error) {
   Inside *inside = (Inside *)recorder;
   if (target->has_processes)
     preload_keep(inside->preload);
-  return collection_merge(inside->collection, profile, error) &&
-         account_for_processes(inside, target, profile, error);
+  bool has_warned = roll_pass_on_warnings(inside->collection->roll);
+  inside->keeps_files = !gather_run(inside->collection, inside->destination, profile);
+  bool has_command = has_process(profile, target->pid);
+  if (!has_command &&
+      !explain_absence(inside, target, has_warned && profile->processes->len == 0, profile, error))
+    return false;
+  Loss unrecorded = add_unrecorded_time(inside, target, profile);
+  if (has_command &&
+      unrecorded.weight > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns))
+    warn_of_unrecorded(profile, unrecorded);
+  inside->was_filled = true;
+  return true;
 }
 
 static void keep_files(Recorder *recorder) {
@@ -84,8 +134,13 @@ static void keep_files(Recorder *recorder) {
 
 static void free_inside(Recorder *recorder) {
   Inside *inside = (Inside *)recorder;
+  close_door(inside);
+  g_array_unref(recorder->descriptors);
+  g_clear_pointer(&inside->lookout, lookout_free);
   if (!inside->keeps_files)
     collection_remove(inside->collection);
+  if (inside->was_filled && !inside->keeps_files)
+    collection_remove_abandoned(inside->destination);
   collection_free(inside->collection);
   preload_free(inside->preload);
   g_free(inside);
@@ -94,7 +149,10 @@ static void free_inside(Recorder *recorder) {
 Recorder *inside_recorder_new(const RecordOptions *options, const Destination *destination,
                               GError **error) {
   static const RecorderClass CLASS = {.edit_environment = edit_environment,
+                                      .start = start,
+                                      .attend = attend,
                                       .is_paused = is_paused,
+                                      .stop = stop,
                                       .fill = fill,
                                       .keep_files = keep_files,
                                       .free = free_inside};
@@ -102,9 +160,11 @@ Recorder *inside_recorder_new(const RecordOptions *options, const Destination *d
   Collection *collection = preload ? collection_create(destination, error) : NULL;
   if (!collection)
     return NULL;
-  Inside inside = {.recorder.class = &CLASS,
+  Inside inside = {.recorder = {&CLASS, g_array_new(FALSE, FALSE, sizeof(struct pollfd))},
                    .options = options,
+                   .destination = destination,
                    .preload = g_steal_pointer(&preload),
                    .collection = collection};
+  g_array_append_vals(inside.recorder.descriptors, &(struct pollfd){-1, POLLIN, 0}, 1);
   return g_memdup2(&inside, sizeof inside);
 }

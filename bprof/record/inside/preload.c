@@ -5,6 +5,8 @@
 #include "record/executable.h"
 
 #include <errno.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 /* The way from BINDIR to PKGLIBDIR, followed from `bin_directory`. */
@@ -42,23 +44,59 @@ static bool is_fit_to_preload(const char *path) {
   return g_path_is_absolute(path) && !strpbrk(path, " :$");
 }
 
+static bool make_directory(Preload *preload, const char *parent) {
+  g_autofree char *directory = g_build_filename(parent, ".bprof-preload-XXXXXX", NULL);
+  if (!g_mkdtemp(directory))
+    return false;
+  preload->path = g_build_filename(directory, PRELOAD_NAME, NULL);
+  preload->own_directory = g_steal_pointer(&directory);
+  return chmod(preload->own_directory, 0755) == 0;
+}
+
 static bool link_under_plain_name(Preload *preload, const char *library, GError **error) {
   const char *parent = is_fit_to_preload(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp";
-  g_autofree char *directory = g_build_filename(parent, "bprof-XXXXXX", NULL);
-  if (g_mkdtemp_full(directory, 0755)) {
-    preload->path = g_build_filename(directory, PRELOAD_NAME, NULL);
-    preload->link_directory = g_steal_pointer(&directory);
-    if (symlink(library, preload->path) == 0)
-      return true;
-  }
+  if (make_directory(preload, parent) && symlink(library, preload->path) == 0)
+    return true;
   return fail(error, "cannot make a link to %s in %s: %s; set TMPDIR to a writable directory",
               library, parent, g_strerror(errno));
+}
+
+/* Whether every user may reach and read the file at this absolute path. */
+static bool is_public(const char *path) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !(status.st_mode & (S_ISDIR(status.st_mode) ? S_IXOTH : S_IROTH)))
+    return false;
+  g_autofree char *parent = g_path_get_dirname(path);
+  return g_str_equal(parent, path) || is_public(parent);
+}
+
+static bool suits_a_copy(const char *directory) {
+  struct statvfs disk;
+  return is_fit_to_preload(directory) && is_public(directory) && statvfs(directory, &disk) == 0 &&
+         !(disk.f_flag & ST_NOEXEC);
+}
+
+static bool copy_for_all_users(Preload *preload, const char *library) {
+  const char *parent = suits_a_copy(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp";
+  g_autofree char *bytes = NULL;
+  gsize size;
+  return suits_a_copy(parent) && g_file_get_contents(library, &bytes, &size, NULL) &&
+         make_directory(preload, parent) &&
+         g_file_set_contents_full(preload->path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0644,
+                                  NULL) &&
+         chmod(preload->path, 0644) == 0;
 }
 
 Preload *preload_find(GError **error) {
   g_autofree char *library = find_library(error);
   if (!library)
     return NULL;
+  /* Root's command may change its user. The loader would then complain in each program. */
+  if (geteuid() == 0 && !is_public(library)) {
+    g_autoptr(Preload) copy = g_new0(Preload, 1);
+    if (copy_for_all_users(copy, library))
+      return g_steal_pointer(&copy);
+  }
   g_autoptr(Preload) preload = g_new0(Preload, 1);
   if (is_fit_to_preload(library))
     preload->path = g_steal_pointer(&library);
@@ -68,15 +106,15 @@ Preload *preload_find(GError **error) {
 }
 
 void preload_keep(Preload *preload) {
-  g_clear_pointer(&preload->link_directory, g_free);
+  g_clear_pointer(&preload->own_directory, g_free);
 }
 
 void preload_free(Preload *preload) {
-  if (preload->link_directory) {
+  if (preload->own_directory) {
     unlink(preload->path);
-    rmdir(preload->link_directory);
+    rmdir(preload->own_directory);
   }
-  g_free(preload->link_directory);
+  g_free(preload->own_directory);
   g_free(preload->path);
   g_free(preload);
 }
@@ -109,9 +147,6 @@ static const char *obstacle_of(ExecutableKind kind) {
   case EXECUTABLE_STATIC:
     return "it is statically linked, so nothing can be preloaded into it; "
            "link it with -lbmon, or without -static";
-  case EXECUTABLE_STATIC_PIE:
-    return "it is statically linked, so nothing can be preloaded into it; "
-           "link it without -static-pie";
   case EXECUTABLE_GO:
     return "it is a Go program, which libbmon cannot enter; record it with --outside";
   default:

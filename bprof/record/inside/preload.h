@@ -8,14 +8,14 @@
 #define PRELOAD_NAME "libbmon-preload.so"
 
 typedef struct {
-  char *path;           /* fit for LD_PRELOAD */
-  char *link_directory; /* holds `path` where the library's own is not fit; or NULL */
+  char *path;          /* fit for LD_PRELOAD */
+  char *own_directory; /* holds `path` where the library's own is not fit; or NULL */
 } Preload;
 
 /* Looks beside the running bprof, so that a build tree and a moved prefix both work. */
 Preload *preload_find(GError **error);
 
-/* Leaves the link in place for processes that still run, whose children will load it. */
+/* Leaves a link or copy in place for processes that still run, whose children will load it. */
 void preload_keep(Preload *preload);
 
 void preload_free(Preload *preload);

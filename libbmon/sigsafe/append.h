@@ -1,6 +1,6 @@
 /* Builds strings without stdio. */
-#ifndef BMON_SIGSAFE_TEXT_H
-#define BMON_SIGSAFE_TEXT_H
+#ifndef BMON_SIGSAFE_APPEND_H
+#define BMON_SIGSAFE_APPEND_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "text.h"
+#include "append.h"
 
 #include <string.h>
 
