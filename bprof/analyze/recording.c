@@ -14,6 +14,7 @@ Recording recording_of(const Profile *profile) {
         MAX(recording.elapsed_ns, (double)process->latest_ns - process->start_ns);
     recording.uses_perf_clock |= process->uses_perf_clock;
     recording.perf_was_refused |= process->perf_was_refused;
+    recording.has_copied_stacks |= process->is_from_outside;
     samples += process->cpu_samples;
     if (process->period_ns)
       samples_asked += (double)process->cpu_ns / process->period_ns;

@@ -11,6 +11,7 @@ typedef struct {
   double achieved_hz; /* samples for each second of CPU time; 0 if unknown */
   unsigned runs;
   bool uses_perf_clock, perf_was_refused;
+  bool has_copied_stacks; /* some process was recorded from outside */
 } Recording;
 
 Recording recording_of(const Profile *profile);

@@ -1,5 +1,6 @@
 #include "elf/kept_copies.h"
 
+#include "base/intern.h"
 #include "base/notes.h"
 
 #include <errno.h>
@@ -73,22 +74,20 @@ static int copy_file(const ElfFile *file, const char *path) {
   return cause;
 }
 
-void keep_copy(const ElfFile *file, const Module *module, KeptKind kind) {
+const char *keep_copy(const ElfFile *file, const Module *module, KeptKind kind) {
   int cause = 0;
   for (int place = 0; place < PLACE_COUNT; place++) {
     g_autofree char *directory = directory_at(place);
     g_autofree char *path = copy_path(directory, module, kind);
     g_mkdir_with_parents(directory, 0700);
     cause = is_ours(directory) ? copy_file(file, path) : EACCES;
-    if (cause != 0)
-      continue;
-    remove_old_copies(directory);
-    if (kind == KEPT_BINARY)
-      note_info("%s is not at that path as it ran, so a copy is kept in %s", module->path,
-                directory);
-    return;
+    if (cause == 0) {
+      remove_old_copies(directory);
+      return intern(directory);
+    }
   }
   note_warning("%s is not at that path as it ran, and no copy could be kept: %s; "
                "set XDG_CACHE_HOME to a writable directory",
                module->path, g_strerror(cause));
+  return NULL;
 }

@@ -8,8 +8,9 @@
 
 typedef enum { KEPT_BINARY, KEPT_DEBUG_FILE } KeptKind;
 
-/* Keeps `file` as the module's binary or debug file, and says where, or warns. */
-void keep_copy(const ElfFile *file, const Module *module, KeptKind kind);
+/* Keeps `file` as the module's binary or debug file. Returns the directory, interned; or NULL,
+ * with a warning. */
+const char *keep_copy(const ElfFile *file, const Module *module, KeptKind kind);
 
 /* Appends each path at which there may be such a copy. The array owns them. */
 void add_kept_paths(GPtrArray *paths, const Module *module, KeptKind kind);

@@ -81,15 +81,28 @@ const char *proc_command(pid_t tid) {
   return intern(g_strchomp(words));
 }
 
-double proc_cpu_ns(pid_t pid) {
-  enum { STATE_FIELD = 3, FIRST_TIME_FIELD = 14, TIME_FIELDS = 4 };
+/* Points into `text`, at the field of this number, which counts from 1. NULL if there is none. */
+static char *read_stat_from(pid_t pid, int field_number, char **text) {
+  enum { STATE_FIELD = 3 };
   char path[PATH_SIZE];
   snprintf(path, sizeof path, "/proc/%d/stat", pid);
-  g_autofree char *text = NULL;
   /* The second field is the name in brackets, and may hold anything. */
-  char *rest = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-  for (int number = STATE_FIELD; rest && number <= FIRST_TIME_FIELD; number++)
+  char *rest = g_file_get_contents(path, text, NULL, NULL) ? strrchr(*text, ')') : NULL;
+  for (int number = STATE_FIELD; rest && number <= field_number; number++)
     rest = strchr(rest + 1, ' ');
+  return rest;
+}
+
+uint64_t proc_stat_field(pid_t pid, StatField field) {
+  g_autofree char *text = NULL;
+  const char *rest = read_stat_from(pid, field, &text);
+  return rest ? strtoull(rest, NULL, 10) : 0;
+}
+
+double proc_cpu_ns(pid_t pid) {
+  enum { FIRST_TIME_FIELD = 14, TIME_FIELDS = 4 };
+  g_autofree char *text = NULL;
+  char *rest = read_stat_from(pid, FIRST_TIME_FIELD, &text);
   double ticks = 0;
   for (int i = 0; rest && i < TIME_FIELDS; i++)
     ticks += strtoll(rest, &rest, 10);

@@ -78,7 +78,8 @@ static void print_sum(const Totals *totals, const char *what, const Screen *scre
   if (samples > 0)
     g_string_printf(detail, " in %.0f sample%s", samples, plural(samples));
   Recording recording = recording_of(totals->profile);
-  if (samples > 0 && recording.achieved_hz > 0)
+  if (samples > 0 && recording.achieved_hz > 0 &&
+      metric_holds_cpu_time(profile_shown_metric(totals->profile)))
     g_string_append_printf(detail, " (%.0f Hz achieved, %.0f Hz asked)", recording.achieved_hz,
                            recording.asked_hz);
   print_prose(screen, out, "Total %s: %s%s.", what, total, detail->str);
@@ -118,9 +119,10 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
                 profile_is_cut(profile) ? " of the whole run" : "");
   if (totals->truncated.samples > 0)
     print_prose(screen, out,
-                "Truncated stacks: %.0f sample%s, deeper than BPROF_DEPTH or in code without "
+                "Truncated stacks: %.0f sample%s, deeper than %sBPROF_DEPTH or in code without "
                 "unwind data. The outer callers miss that time.",
-                totals->truncated.samples, plural(totals->truncated.samples));
+                totals->truncated.samples, plural(totals->truncated.samples),
+                recording_of(profile).has_copied_stacks ? "the kernel's copy or " : "");
   print_recording_losses(profile, screen, out);
   g_autofree char *unmoved = unmoved_samples_note(totals);
   if (unmoved)

@@ -100,23 +100,38 @@ CodeFile *code_file_open(UnwindTables *tables, pid_t tid, const Mapping *mapping
   return file;
 }
 
-static void keep(const CodeFile *file) {
+/* Returns the directory of the copy, or NULL. */
+static const char *keep(const CodeFile *file) {
   /* A compiler that runs inside the program may write its code to a file without a name. */
   bool is_generated = !file->elf && (g_str_has_prefix(file->path, "/memfd:") ||
                                      g_str_has_prefix(file->path, "/dev/zero"));
   if (!file->is_used || file->path[0] == '[' || is_generated)
-    return;
+    return NULL;
   if (file->module.path[0] == '[')
     note_warning("%s could not be read as process %d had it, so its code has no names or lines; "
                  "restart that program, or record as root",
                  file->path, file->tid);
-  if (!file->is_image && elf_file_is_unchanged(file->elf))
-    keep_mapped_file(file->tid, file->elf, &file->module);
+  return !file->is_image && elf_file_is_unchanged(file->elf)
+             ? keep_mapped_file(file->tid, file->elf, &file->module)
+             : NULL;
 }
 
 void unwind_tables_keep_files(UnwindTables *tables) {
-  for (guint i = 0; i < tables->all->len; i++)
-    keep(tables->all->pdata[i]);
+  const char *first = NULL, *directory = NULL;
+  unsigned count = 0;
+  for (guint i = 0; i < tables->all->len; i++) {
+    const CodeFile *file = tables->all->pdata[i];
+    const char *kept_in = keep(file);
+    if (kept_in && count++ == 0) {
+      first = file->path;
+      directory = kept_in;
+    }
+  }
+  if (count == 1)
+    note_info("%s is not at that path as it ran, so a copy is kept in %s", first, directory);
+  else if (count > 1)
+    note_info("%u files such as %s are not at their paths as they ran, so copies are kept in %s",
+              count, first, directory);
 }
 
 const Module *code_file_module(const CodeFile *file) {

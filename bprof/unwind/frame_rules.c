@@ -1,6 +1,7 @@
 #include "unwind/frame_rules.h"
 
 #include "bmon_format.h"
+#include "elf/debug_files.h"
 #include "unwind/go_runtime.h"
 #include "unwind/registers.h"
 
@@ -11,6 +12,7 @@ enum { ENTRY_CODE_SIZE = 64 };
 
 struct RuleCache {
   const ElfFile *file;
+  ElfFile *debug_file; /* that of a stripped file which needs .debug_frame; or NULL */
   Dwarf_CFI *eh_frame; /* or NULL */
   Dwarf *dwarf;        /* for .debug_frame, once .eh_frame has failed; or NULL */
   bool has_sought_dwarf;
@@ -31,10 +33,19 @@ static gboolean rules_equal(const void *a, const void *b) {
   return size_of(a) == size_of(b) && memcmp(a, b, size_of(a)) == 0;
 }
 
+static ElfFile *find_stripped_rules(const ElfFile *file) {
+  bool needs_them = elf_file_is_go(file) || !elf_section_named(file->elf, ".eh_frame");
+  return needs_them && !elf_file_has_dwarf(file) ? find_debug_file(file, NULL, NULL) : NULL;
+}
+
 RuleCache *rule_cache_new(const ElfFile *file) {
+  ElfFile *debug_file = find_stripped_rules(file);
   RuleCache cache = {.file = file,
+                     .debug_file = debug_file,
                      .eh_frame = dwarf_getcfi_elf(file->elf),
-                     .go_roles = go_runtime_roles(file),
+                     .go_roles = elf_file_is_go(file)
+                                     ? go_runtime_roles(debug_file ? debug_file : file)
+                                     : range_map_new(),
                      .by_address = g_hash_table_new(NULL, NULL),
                      .distinct = g_hash_table_new_full(hash_rules, rules_equal, g_free, NULL)};
   return g_memdup2(&cache, sizeof cache);
@@ -46,6 +57,7 @@ void rule_cache_free(RuleCache *cache) {
   range_map_free(cache->go_roles);
   dwarf_end(cache->dwarf);
   dwarf_cfi_end(cache->eh_frame);
+  g_clear_pointer(&cache->debug_file, elf_file_free);
   g_free(cache);
 }
 
@@ -70,7 +82,7 @@ static Dwarf_Frame *ask_libdw(RuleCache *cache, uint64_t address) {
   if (dwarf_cfi_addrframe(cache->eh_frame, address, &frame) == 0)
     return frame;
   if (!cache->has_sought_dwarf)
-    cache->dwarf = open_debug_frame(cache->file->elf);
+    cache->dwarf = open_debug_frame((cache->debug_file ? cache->debug_file : cache->file)->elf);
   cache->has_sought_dwarf = true;
   return dwarf_cfi_addrframe(dwarf_getcfi(cache->dwarf), address, &frame) == 0 ? frame : NULL;
 }

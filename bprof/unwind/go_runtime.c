@@ -39,7 +39,7 @@ static FrameRole role_of(const char *symbol) {
 
 RangeMap *go_runtime_roles(const ElfFile *file) {
   RangeMap *roles = range_map_new();
-  Elf_Scn *section = elf_file_is_go(file) ? elf_section_named(file->elf, ".symtab") : NULL;
+  Elf_Scn *section = elf_section_named(file->elf, ".symtab");
   GElf_Shdr header;
   if (!section || !gelf_getshdr(section, &header))
     return roles;

@@ -5,7 +5,7 @@
 
 #include "elf/elf_file.h"
 
-/* Maps the addresses of such functions to their FrameRole. Empty for other files. */
+/* Maps the addresses of such functions to their FrameRole, by a Go program's symbols. */
 RangeMap *go_runtime_roles(const ElfFile *file);
 
 #endif

@@ -95,12 +95,13 @@ static void keep_debug_file(pid_t tid, const ElfFile *file, const Module *module
     keep_copy(debug_file, module, KEPT_DEBUG_FILE);
 }
 
-void keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module) {
+const char *keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module) {
   g_autoptr(ElfFile) at_path = elf_file_open(module->path, NULL);
   Module found = at_path ? elf_file_describe(at_path) : (Module){0};
   if (module_same_build(module, &found))
-    return;
-  keep_copy(file, module, KEPT_BINARY);
-  if (!elf_file_has_dwarf(file))
+    return NULL;
+  const char *directory = keep_copy(file, module, KEPT_BINARY);
+  if (directory && !elf_file_has_dwarf(file))
     keep_debug_file(tid, file, module);
+  return directory;
 }

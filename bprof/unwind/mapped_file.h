@@ -19,7 +19,8 @@ bool is_program_of(pid_t tid, const Mapping *mapping);
 /* The next best: the file's loaded part, from memory. It serves to unwind, but has no symbols. */
 ElfFile *open_mapped_image(pid_t tid, const Mapping *mapping);
 
-/* Keeps a copy of it, and of its debug file, unless a report will find it at the module's path. */
-void keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module);
+/* Keeps a copy of it, and of its debug file, unless a report will find it at the module's path.
+ * Returns the directory of the copy, or NULL. */
+const char *keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module);
 
 #endif

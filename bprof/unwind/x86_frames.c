@@ -159,6 +159,9 @@ bool x86_step_from_bare_leaf(const ProcessView *view, bool is_in_system_call,
                              Registers *registers) {
   enum { MAX_FRAME_SIZE = 512 };
   uint64_t sp = registers->values[REGISTER_SP], address, callee, saved;
+  Code code;
+  if (!view_find_code(view, registers->pc, &code) || !code.file)
+    return false;
   for (int64_t depth = 0; depth <= MAX_FRAME_SIZE && view_read(view, sp + depth, &address);
        depth += WORD) {
     if (!follows_call(view, address, &callee))
@@ -173,6 +176,9 @@ bool x86_step_from_bare_leaf(const ProcessView *view, bool is_in_system_call,
     }
     if (prologue.pushed_size + prologue.variables_size != depth)
       continue;
+    /* Whatever else it has pushed, it may have changed since. */
+    if (prologue.pushed_size > 0)
+      registers->known &= UINT32_C(1) << REGISTER_FP;
     if (prologue.frame_pointer_depth &&
         view_read(view, sp + depth - prologue.frame_pointer_depth, &saved))
       register_set(registers, REGISTER_FP, saved);

@@ -47,7 +47,7 @@ def outside_stacks(work):
     script = run(work, "perf", "script", "--comms=cc1plus", "--no-inline", "-F", "ip,sym").stdout
     stacks = script.strip().split("\n\n")
     ours = 100 * info["truncated"] / info["samples"]
-    theirs = 100 * sum(not stack.endswith(" _start") for stack in stacks) / len(stacks)
+    theirs = 100 * sum("_start" not in stack.splitlines()[-1] for stack in stacks) / len(stacks)
     report("Truncated stacks of g++, from outside", "%", ours, most=1)
     report("Truncated stacks of g++, from outside", "%", ours, PEER, theirs)
 

@@ -5,7 +5,9 @@
 
 #include <inttypes.h>
 
-#define NOTABLE_CUT_SHARE 0.01
+/* Fewer truncated stacks than this get only the count that every report shows. */
+#define NOTABLE_SHARE 0.01
+enum { NOTABLE_COUNT = 10 }; /* any stack that grows meets a few untouched pages */
 
 /* Takes up to `most` from the weight that is still unexplained. */
 static void explain(Metric *metric, double *left, const char *cause, const char *detail,
@@ -67,19 +69,19 @@ static void settle_clock(const Family *family, const Receipts *receipts, double 
 }
 
 static void settle_event(const Family *family, const Receipts *receipts, double counted,
-                         bool has_lost) {
+                         double all_faults, bool has_lost) {
   Metric *metric = profile_metric(family->profile, SOURCE_EVENT);
-  double left = metric->unsampled = MAX(counted - receipts->sources[SOURCE_EVENT].weight, 0);
-  bool was_throttled = receipts->sources[SOURCE_EVENT].throttled_ns > 0;
-  explain(metric, &left,
-          has_lost        ? LOSS_DROPPED
-          : was_throttled ? LOSS_THROTTLED
-                          : LOSS_PART_OF_PERIOD,
-          NULL, left);
+  double left = MAX(MAX(counted, all_faults) - receipts->sources[SOURCE_EVENT].weight, 0);
+  metric->unsampled = left;
+  explain(metric, &left, LOSS_KERNEL, NULL, all_faults - counted);
+  /* The kernel steers an event's period, so what a missing sample stood for is unknown. */
+  explain(metric, &left, LOSS_DROPPED, NULL, has_lost ? left : 0);
+  explain(metric, &left, LOSS_THROTTLED, NULL,
+          receipts->sources[SOURCE_EVENT].throttled_ns > 0 ? left : 0);
+  explain(metric, &left, LOSS_PART_OF_PERIOD, NULL, left);
 }
 
-static void warn_of_gaps(const Plan *plan, const Receipts *receipts, uint64_t lost,
-                         uint64_t samples) {
+static void warn_of_missing_samples(const Receipts *receipts, uint64_t lost, uint64_t samples) {
   if (lost > 0)
     note_warning("the kernel dropped %" PRIu64 " of %" PRIu64
                  " records, as bprof did not read them "
@@ -91,17 +93,25 @@ static void warn_of_gaps(const Plan *plan, const Receipts *receipts, uint64_t lo
     note_warning("the kernel throttled sampling for %.3f s; lower --hz, or raise "
                  "kernel.perf_event_max_sample_rate",
                  throttled_ns / 1e9);
-  if (receipts->cut_stacks > NOTABLE_CUT_SHARE * samples)
+}
+
+static void warn_of_missing_frames(const Plan *plan, const uint64_t *stacks, uint64_t samples) {
+  if (stacks[STACK_AT_GAP] > MAX(NOTABLE_SHARE * samples, NOTABLE_COUNT))
+    note_warning("%" PRIu64 " of %" PRIu64 " stacks lack their outer frames, as the kernel's copy "
+                 "stopped at an untouched page or at the end of a signal stack; "
+                 "--record without --outside reads past those",
+                 stacks[STACK_AT_GAP], samples);
+  if (stacks[STACK_CUT] > NOTABLE_SHARE * samples)
     note_warning("%" PRIu64 " of %" PRIu64 " stacks were deeper than the %u KB that the kernel "
                  "copied, so their outer frames are missing; %s",
-                 receipts->cut_stacks, samples, (plan->copy_size + 512) / 1024,
+                 stacks[STACK_CUT], samples, (plan->copy_size + 512) / 1024,
                  plan->copy_size < MAX_COPY_SIZE
                      ? "it copies up to 64 KB with a lower --hz or a higher ulimit -l"
                      : "libbmon has no such limit, so use --record without --outside if you can");
 }
 
 void settle_balance(const Family *family, const Receipts *receipts, const CounterTotals *counted,
-                    double reaped_ns) {
+                    Usage usage) {
   double counts[SOURCE_COUNT];
   uint64_t samples = 0, lost = MAX(receipts->lost_records, counted->lost_records);
   for (Source source = 0; source < SOURCE_COUNT; source++) {
@@ -110,8 +120,9 @@ void settle_balance(const Family *family, const Receipts *receipts, const Counte
   }
   /* The sources share the rings, and so their losses. */
   double event_share = (double)receipts->sources[SOURCE_EVENT].samples / MAX(samples, 1);
-  settle_clock(family, receipts, counts[SOURCE_CLOCK], reaped_ns, lost * (1 - event_share));
+  settle_clock(family, receipts, counts[SOURCE_CLOCK], usage.reaped_ns, lost * (1 - event_share));
   if (family->plan->event)
-    settle_event(family, receipts, counts[SOURCE_EVENT], lost > 0);
-  warn_of_gaps(family->plan, receipts, lost, samples);
+    settle_event(family, receipts, counts[SOURCE_EVENT], usage.faults, lost > 0);
+  warn_of_missing_samples(receipts, lost, samples);
+  warn_of_missing_frames(family->plan, receipts->stacks, samples);
 }

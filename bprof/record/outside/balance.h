@@ -5,9 +5,15 @@
 #include "record/outside/converter.h"
 #include "record/outside/counters.h"
 
+/* What the kernel has charged the target with, apart from our counters. */
+typedef struct {
+  double reaped_ns; /* the CPU time of a command's ended processes, or 0 */
+  double faults;    /* as faults.h counts them */
+} Usage;
+
 /* Sets each metric's unsampled weight and losses, and warns of what the user can mend. `counted`
- * covers the recording. `reaped_ns` is the CPU time of a command's ended processes, or 0. */
+ * and `usage` cover the recording. */
 void settle_balance(const Family *family, const Receipts *receipts, const CounterTotals *counted,
-                    double reaped_ns);
+                    Usage usage);
 
 #endif

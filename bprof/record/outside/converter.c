@@ -1,44 +1,49 @@
 #include "record/outside/converter.h"
 
+#include "model/events.h"
 #include "record/clock.h"
-#include "record/outside/copied_stack.h"
-#include "record/outside/sample_times.h"
 
 #include <sys/sysmacros.h>
 
-/* About two minutes of one busy thread at the default rate, in 5 MB. */
-enum { EVENT_BUDGET = 1 << 17 };
+/* How many events a metric may have beyond one for each trace, before its times become coarser.
+ * That is a minute of one busy thread at the default rate, and keeps a long recording small. */
+enum { SPARE_EVENTS = 1 << 16 };
 
 /* Throttling ends at the next tick. If it seems to last longer, the thread was not running. */
 #define LONGEST_TICK_NS (10 * MILLISECOND_NS)
 
+/* Finding a place's location in the profile would be the slowest step for each frame, so we
+ * remember the last place that fell into each of these slots. */
+typedef struct {
+  StackPlace place;
+  Id location;
+} Seen;
+enum { SEEN_COUNT = 4093 };
+
 struct Converter {
   Family *family;
   int64_t start_ns;
-  SampleTimes *times[SOURCE_COUNT];
   Receipts receipts;
   GHashTable *throttled_since; /* by stream */
   GArray *places, *locations;  /* of the sample at hand */
+  Seen seen[SEEN_COUNT];
 };
 
 Converter *converter_new(Family *family) {
-  Converter converter = {.family = family,
-                         .start_ns = INT64_MAX,
-                         .throttled_since = g_hash_table_new(NULL, NULL),
-                         .places = g_array_new(FALSE, FALSE, sizeof(StackPlace)),
-                         .locations = g_array_new(FALSE, FALSE, sizeof(Id))};
+  Converter *converter = g_new0(Converter, 1);
+  converter->family = family;
+  converter->start_ns = INT64_MAX;
+  converter->throttled_since = g_hash_table_new(NULL, NULL);
+  converter->places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
+  converter->locations = g_array_new(FALSE, FALSE, sizeof(Id));
   Profile *profile = family->profile;
   profile_add_metric(profile, METRIC_CPU, UNIT_NANOSECONDS);
   if (family->plan->event)
     profile->metric = profile_add_metric(profile, family->plan->event->name, UNIT_COUNT);
-  for (Id id = 0; id < profile->metrics->len; id++)
-    converter.times[id] = sample_times_new(profile, id, EVENT_BUDGET);
-  return g_memdup2(&converter, sizeof converter);
+  return converter;
 }
 
 void converter_free(Converter *converter) {
-  for (Source source = 0; source < SOURCE_COUNT; source++)
-    g_clear_pointer(&converter->times[source], sample_times_free);
   g_hash_table_unref(converter->throttled_since);
   g_array_unref(converter->places);
   g_array_unref(converter->locations);
@@ -78,27 +83,51 @@ static bool is_repeat(const Arrival *arrival) {
   return first && first != counter;
 }
 
+static Id location_of(Converter *converter, const StackPlace *place) {
+  Seen *seen = &converter->seen[place->address % SEEN_COUNT];
+  if (!place->module || seen->place.module != place->module ||
+      seen->place.address != place->address) {
+    Location location = {.module = family_module(converter->family, place->module),
+                         .address_kind = ADDRESS_ELF,
+                         .address = place->address};
+    *seen = (Seen){*place, profile_add_location(converter->family->profile, &location)};
+  }
+  return seen->location;
+}
+
+/* An interrupt waits for the stalled instruction to finish. Counts of other events are no measure
+ * of stalls, and a fault tells its own instruction. */
+static bool is_past_stall(const Plan *plan, Source source, const StackSample *sample) {
+  return !sample->is_in_kernel &&
+         (source == SOURCE_CLOCK || (plan->event->type == PERF_TYPE_HARDWARE &&
+                                     plan->event->config == PERF_COUNT_HW_CPU_CYCLES));
+}
+
 static Id add_trace(Converter *converter, const Arrival *arrival, const StackSample *sample) {
   Family *family = converter->family;
   GArray *places = converter->places;
   StackOutcome outcome = unwind_copied_stack(sample, arrival->member->mappings, places);
-  converter->receipts.cut_stacks += outcome == STACK_CUT;
+  converter->receipts.stacks[outcome]++;
   g_array_set_size(converter->locations, places->len);
-  for (guint i = 0; i < places->len; i++) {
-    const StackPlace *place = &g_array_index(places, StackPlace, i);
-    Location location = {.module = family_module(family, place->module),
-                         .address_kind = ADDRESS_ELF,
-                         .address = place->address};
-    g_array_index(converter->locations, Id, i) = profile_add_location(family->profile, &location);
-  }
+  for (guint i = 0; i < places->len; i++)
+    g_array_index(converter->locations, Id, i) =
+        location_of(converter, &g_array_index(places, StackPlace, i));
   Trace trace = {.locations = (const Id *)converter->locations->data,
                  .depth = places->len,
                  .thread = family_thread(family, arrival->member, arrival->task),
                  .labels = NO_ID,
                  .activity = sample->is_in_kernel ? ACTIVITY_KERNEL : ACTIVITY_RUNNING,
-                 .is_past_stall = arrival->source == SOURCE_CLOCK && !sample->is_in_kernel,
+                 .is_past_stall = is_past_stall(family->plan, arrival->source, sample),
                  .is_truncated = outcome != STACK_WHOLE};
   return profile_add_trace(family->profile, &trace);
+}
+
+static void add_event(Profile *profile, Id metric, const Event *event) {
+  profile_add_event(profile, metric, event);
+  guint traces = profile->traces->len;
+  /* Each joining sorts them all, so it must leave room in proportion. */
+  if (profile_metric(profile, metric)->events->len > traces + MAX(traces / 2, SPARE_EVENTS))
+    metric_coarsen_events(profile_metric(profile, metric), traces + SPARE_EVENTS / 2);
 }
 
 static void take_sample(Converter *converter, const Arrival *arrival) {
@@ -111,12 +140,16 @@ static void take_sample(Converter *converter, const Arrival *arrival) {
   }
   if (arrival->member->is_stale)
     family_refresh(family, arrival->member, arrival->time);
-  sample_times_add(converter->times[source], add_trace(converter, arrival, &sample),
-                   arrival->time + family->epoch_ns, sample.weight);
+  int64_t time_ns = arrival->time + family->epoch_ns;
+  Event event = {.trace = add_trace(converter, arrival, &sample),
+                 .from_ns = time_ns,
+                 .to_ns = time_ns,
+                 .value = {.weight = sample.weight, .samples = 1}};
+  add_event(family->profile, source, &event);
   converter->receipts.sources[source].samples++;
   converter->receipts.sources[source].weight += sample.weight;
   Process *process = profile_process(family->profile, arrival->member->process);
-  process->latest_ns = MAX(process->latest_ns, arrival->time + family->epoch_ns);
+  process->latest_ns = MAX(process->latest_ns, time_ns);
   if (source == SOURCE_CLOCK) {
     process->cpu_samples++;
     process->sampled_ns += sample.weight;

@@ -2,8 +2,8 @@
 #ifndef BPROF_RECORD_OUTSIDE_CONVERTER_H
 #define BPROF_RECORD_OUTSIDE_CONVERTER_H
 
+#include "record/outside/copied_stack.h"
 #include "record/outside/family.h"
-#include "record/outside/kernel_records.h"
 
 typedef struct {
   struct {
@@ -13,7 +13,7 @@ typedef struct {
     double throttled_ns;
   } sources[SOURCE_COUNT];
   uint64_t lost_records;
-  uint64_t cut_stacks;
+  uint64_t stacks[STACK_OUTCOME_COUNT];
 } Receipts;
 
 typedef struct Converter Converter;

@@ -56,6 +56,7 @@ StackOutcome unwind_copied_stack(const StackSample *sample, const GArray *mappin
     return STACK_WHOLE;
   if (places->len == 0)
     g_array_append_vals(places, &(StackPlace){.address = start.registers.pc}, 1);
-  return outcome == WALK_BROKEN && copy.has_read_past && sample->is_copy_full ? STACK_CUT
-                                                                              : STACK_BROKEN;
+  if (outcome == WALK_TOO_DEEP || !copy.has_read_past)
+    return STACK_BROKEN;
+  return sample->is_copy_full ? STACK_CUT : STACK_AT_GAP;
 }

@@ -6,8 +6,10 @@
 
 typedef enum {
   STACK_WHOLE,
-  STACK_CUT,    /* it goes on past the copy */
+  STACK_CUT,    /* it goes on past the most that the kernel copies */
+  STACK_AT_GAP, /* the copy ended early, at a page that was not in memory */
   STACK_BROKEN, /* for any other reason, its outer frames are missing */
+  STACK_OUTCOME_COUNT
 } StackOutcome;
 
 /* Replaces `places` with its StackPlace entries, of which there may be none. */

@@ -158,16 +158,8 @@ void family_rename(Family *family, Task *task, const char *name) {
 
 /* If the thread still runs this file, the words of its command line; or else the file's path. */
 static const char *read_command(pid_t tid, const Mapping *mapping, const Module *module) {
-  g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", tid), *words = NULL;
-  gsize size = 0;
-  if (!g_file_get_contents(path, &words, &size, NULL) || size == 0 || !is_program_of(tid, mapping))
-    return module->path;
-  while (size > 0 && words[size - 1] == 0)
-    size--;
-  for (gsize i = 0; i < size; i++)
-    if (words[i] == 0)
-      words[i] = ' ';
-  return intern(words);
+  const char *command = proc_command(tid);
+  return command && is_program_of(tid, mapping) ? command : module->path;
 }
 
 static void set_program(Family *family, Member *member, pid_t tid, const Mapping *mapping) {
@@ -274,12 +266,9 @@ void family_map(Family *family, Member *member, pid_t tid, Mapping *mapping, int
 
 /* The kernel also ends the counters of a process that runs a set-user-id program. */
 static bool runs_on(pid_t pid) {
-  enum { FIELDS_BEFORE_FLAGS = 6, IS_EXITING = 4 };
-  g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid), *text = NULL;
-  const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-  for (int i = 0; field && i <= FIELDS_BEFORE_FLAGS; i++)
-    field = strchr(field + 1, ' ');
-  return field && !(strtoul(field, NULL, 10) & IS_EXITING);
+  enum { IS_EXITING = 4 };
+  uint64_t flags = proc_stat_field(pid, STAT_FLAGS);
+  return flags != 0 && !(flags & IS_EXITING);
 }
 
 void family_exit(Family *family, Member *member, pid_t tid, int64_t time) {

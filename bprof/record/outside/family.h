@@ -71,8 +71,8 @@ void family_rename(Family *family, Task *task, const char *name);
 void family_exit(Family *family, Member *member, pid_t tid, int64_t time);
 void family_doubt_mappings(Family *family);
 
-/* Reads each process's CPU clock, which is gone as soon as the process is. Call it after each
- * reading of the rings: a process that was gone at the call before is forgotten. */
+/* Reads each process's CPU clock, which is gone as soon as the process is. Call it right after
+ * reading the rings: a process that was gone at the call before is forgotten. */
 void family_read_clocks(Family *family, int64_t now);
 
 /* Completes the profile's processes. */

@@ -16,7 +16,7 @@ static const uint8_t register_numbers[] = {0, 3, 2,  1,  4,  5,  6,  7, PC,
 void records_ask(const Plan *plan, struct perf_event_attr *attributes) {
   attributes->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                             PERF_SAMPLE_PERIOD | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER |
-                            (plan->has_chain ? PERF_SAMPLE_CALLCHAIN : 0);
+                            PERF_SAMPLE_CALLCHAIN;
   attributes->sample_regs_user = REGISTER_MASK;
   attributes->sample_stack_user = plan->copy_size;
   attributes->exclude_callchain_kernel = 1;
@@ -29,13 +29,11 @@ StackSample read_sample(const Plan *plan, const RecordHeader *record) {
                         .is_in_kernel =
                             (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER,
                         .start = {.depth_limit = plan->depth_limit}};
-  if (plan->has_chain) {
-    enum { MARK_AND_PC = 2 };
-    size_t length = *word++;
-    sample.start.chain = word + MARK_AND_PC;
-    sample.start.chain_length = length > MARK_AND_PC ? length - MARK_AND_PC : 0;
-    word += length;
-  }
+  enum { MARK_AND_PC = 2 };
+  size_t length = *word++;
+  sample.start.chain = word + MARK_AND_PC;
+  sample.start.chain_length = length > MARK_AND_PC ? length - MARK_AND_PC : 0;
+  word += length;
   uint64_t abi = *word++;
   sample.has_registers = abi != PERF_SAMPLE_REGS_ABI_NONE;
   sample.is_32_bit = abi == PERF_SAMPLE_REGS_ABI_32;

@@ -4,9 +4,9 @@ bprof_libbprof_a_SOURCES += \
   bprof/record/outside/copied_stack.c bprof/record/outside/copied_stack.h \
   bprof/record/outside/counters.c bprof/record/outside/counters.h \
   bprof/record/outside/family.c bprof/record/outside/family.h \
+  bprof/record/outside/faults.c bprof/record/outside/faults.h \
   bprof/record/outside/kernel_records.c bprof/record/outside/kernel_records.h \
   bprof/record/outside/outside.c bprof/record/outside/outside.h \
   bprof/record/outside/plan.c bprof/record/outside/plan.h \
   bprof/record/outside/refusal.c bprof/record/outside/refusal.h \
-  bprof/record/outside/rings.c bprof/record/outside/rings.h \
-  bprof/record/outside/sample_times.c bprof/record/outside/sample_times.h
+  bprof/record/outside/rings.c bprof/record/outside/rings.h

@@ -1,27 +1,34 @@
 #include "record/outside/outside.h"
 
 #include "record/clock.h"
-#include "record/executable.h"
 #include "record/outside/balance.h"
+#include "record/outside/faults.h"
 #include "record/outside/refusal.h"
 #include "record/proc.h"
 #include "transform/merge.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
+
+/* We use as much of these as their hard limits allow. */
+static const int LIMITS[] = {RLIMIT_NOFILE, RLIMIT_MEMLOCK};
 
 typedef struct {
   Recorder recorder;
   const RecordOptions *options;
   Plan plan;
-  struct rlimit given_limit; /* on descriptors */
+  const Target *target;
+  struct rlimit given_limits[G_N_ELEMENTS(LIMITS)];
   Profile *profile;
   Family *family;
   Converter *converter;
   Rings *rings;
   Counters *counters;
   CounterTotals counted; /* at the start; after the stop, in between */
-  int64_t interval_ns, due_ns;
+  uint64_t faults_before, faults;
+  int64_t interval_ns, due_ns, accounts_due_ns;
 } Outside;
 
 static void take_record(const RecordHeader *record, unsigned ring, void *data) {
@@ -59,6 +66,17 @@ static int follow_new_threads(Outside *outside, Member *member, const GArray *ti
   return 0;
 }
 
+/* The counters must leave some for the files that the process will map, and for /proc. */
+static bool has_spare_descriptors(void) {
+  enum { SPARE = 32 };
+  int spares[SPARE], count = 0;
+  while (count < SPARE && (spares[count] = open("/", O_PATH | O_CLOEXEC)) >= 0)
+    count++;
+  for (int i = 0; i < count; i++)
+    close(spares[i]);
+  return count == SPARE;
+}
+
 /* A thread that we have not reached yet may start another, which inherits nothing. So we list them
  * again until none is new. A process that starts threads all the time never gets there, but after
  * a few rounds its new threads all descend from ones that we have reached. */
@@ -77,17 +95,13 @@ static bool follow_process(Outside *outside, pid_t pid, GError **error) {
   }
   if (cause == 0 && g_hash_table_size(member->tasks) == 0)
     cause = ESRCH;
+  if (cause == 0 && !has_spare_descriptors())
+    cause = EMFILE;
   if (cause != 0)
     return refuse_target(pid, tids->len * counters_per_thread(outside->counters), cause, error);
   /* From here on, the kernel tells of each new mapping. */
   family_refresh(outside->family, member, now_ns());
   return true;
-}
-
-static bool is_go(const Outside *outside, const Target *target) {
-  g_autofree char *program = g_strdup_printf("/proc/%d/exe", target->pid);
-  return executable_kind(target->is_attached ? program : outside->options->command[0]) ==
-         EXECUTABLE_GO;
 }
 
 static void wake_when_rings_fill(Outside *outside) {
@@ -101,9 +115,11 @@ static void wake_when_rings_fill(Outside *outside) {
 static bool start(Recorder *recorder, const Target *target, GError **error) {
   Outside *outside = (Outside *)recorder;
   Plan *plan = &outside->plan;
-  rlim_t most = outside->given_limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
-  plan->has_chain = is_go(outside, target);
+  outside->target = target;
+  for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++) {
+    rlim_t most = outside->given_limits[i].rlim_max;
+    setrlimit(LIMITS[i], &(struct rlimit){most, most});
+  }
   if (!counters_probe(plan, error) || !(outside->rings = rings_open(plan, error)))
     return false;
   outside->interval_ns = plan_fit_to_rings(plan, rings_size(outside->rings));
@@ -113,6 +129,7 @@ static bool start(Recorder *recorder, const Target *target, GError **error) {
   if (!(target->is_attached ? follow_process : follow_command)(outside, target->pid, error))
     return false;
   outside->counted = counters_read(outside->counters);
+  outside->faults = outside->faults_before = faults_so_far(plan, target);
   int64_t now = now_ns();
   family_begin(outside->family, now);
   converter_begin(outside->converter, now);
@@ -126,13 +143,25 @@ static bool is_any_ready(const GArray *descriptors) {
   return false;
 }
 
+/* A process's accounts vanish with it, so they are read often; but that must stay a small part of
+ * our time, however many processes there are. */
+static void read_accounts(Outside *outside, int64_t now) {
+  enum { PAUSE_FOR_EACH_NS = 200000 };
+  family_read_clocks(outside->family, now);
+  uint64_t faults = faults_so_far(&outside->plan, outside->target);
+  outside->faults = MAX(outside->faults, faults);
+  outside->accounts_due_ns =
+      now + (int64_t)g_hash_table_size(outside->family->members) * PAUSE_FOR_EACH_NS;
+}
+
 static int64_t attend(Recorder *recorder) {
   Outside *outside = (Outside *)recorder;
   int64_t now = now_ns();
   if (now < outside->due_ns && !is_any_ready(recorder->descriptors))
     return outside->due_ns - now;
   read_rings(outside, now);
-  family_read_clocks(outside->family, now);
+  if (now >= outside->accounts_due_ns)
+    read_accounts(outside, now);
   outside->due_ns = now + outside->interval_ns;
   now = now_ns();
   return MAX(outside->due_ns - now, 0);
@@ -144,7 +173,7 @@ static void stop(Recorder *recorder) {
   read_rings(outside, now_ns());
   int64_t now = now_ns();
   read_rings(outside, now);
-  family_read_clocks(outside->family, now);
+  read_accounts(outside, now);
   CounterTotals total = counters_read(outside->counters), *counted = &outside->counted;
   for (Source source = 0; source < SOURCE_COUNT; source++)
     counted->counts[source] = total.counts[source] - counted->counts[source];
@@ -157,8 +186,9 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile,
   Outside *outside = (Outside *)recorder;
   Profile *own = outside->profile;
   family_end(outside->family);
-  settle_balance(outside->family, converter_receipts(outside->converter), &outside->counted,
-                 target->is_attached ? 0 : target->cpu_ns);
+  Usage usage = {.reaped_ns = target->is_attached ? 0 : target->cpu_ns,
+                 .faults = outside->faults - outside->faults_before};
+  settle_balance(outside->family, converter_receipts(outside->converter), &outside->counted, usage);
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();
   own->format = intern("bmon");
   own->start_ns = profile_process(own, 0)->start_ns;
@@ -179,7 +209,8 @@ static void free_outside(Recorder *recorder) {
   converter_free(outside->converter);
   family_free(outside->family);
   profile_free(outside->profile);
-  setrlimit(RLIMIT_NOFILE, &outside->given_limit);
+  for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++)
+    setrlimit(LIMITS[i], &outside->given_limits[i]);
   g_free(outside);
 }
 
@@ -192,7 +223,8 @@ Recorder *outside_recorder_new(const RecordOptions *options, GError **error) {
   Outside *outside = g_new(Outside, 1);
   *outside = (Outside){
       .recorder = {.class = &class}, .options = options, .plan = plan, .profile = profile_new()};
-  getrlimit(RLIMIT_NOFILE, &outside->given_limit);
+  for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++)
+    getrlimit(LIMITS[i], &outside->given_limits[i]);
   outside->family = family_new(outside->profile, &outside->plan);
   outside->converter = converter_new(outside->family);
   return &outside->recorder;

@@ -104,7 +104,7 @@ size_t plan_ample_ring_size(const Plan *plan, unsigned cpu_count) {
 }
 
 int64_t plan_fit_to_rings(Plan *plan, size_t ring_size) {
-  enum { LEAST_SAMPLES = 4, READS_PER_FILLING = 8 };
+  enum { LEAST_SAMPLES = 4, READS_PER_FILLING = 5 };
   double room = ring_size / MAX(samples_in(plan, LEAST_SLACK_NS), LEAST_SAMPLES);
   plan->copy_size = (uint32_t)CLAMP(room, MIN_COPY_SIZE, MAX_COPY_SIZE) & ~(sizeof(uint64_t) - 1);
   double filling_ns = (double)ring_size / plan->copy_size / samples_in(plan, 1);

@@ -21,10 +21,9 @@ typedef struct {
   unsigned hz[SOURCE_COUNT]; /* 0 for a source that is not sampled */
   uint64_t period_ns;        /* the clock's true one */
   uint32_t depth_limit;
-  /* The rest follows from the target, and from what the kernel allows. */
+  /* The rest follows from what the kernel allows. */
   bool has_kernel;     /* samples are taken in the kernel too */
   bool has_lost_count; /* a counter tells how many of its records were dropped */
-  bool has_chain;      /* samples hold the return addresses that frame pointers lead to */
   uint32_t copy_size;
 } Plan;
 

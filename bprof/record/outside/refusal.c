@@ -12,6 +12,9 @@ enum { HIGHEST_ALLOWING_LEVEL = 2, NO_LEVEL = INT32_MIN };
 
 #define REFUSES "the kernel refuses perf_event_open: "
 
+/* We have reached the hard limits, which ulimit cannot raise without root. */
+#define RAISE_LIMIT "sudo prlimit --pid $$ --"
+
 static unsigned long long limit_on(int resource) {
   struct rlimit limit = {0};
   getrlimit(resource, &limit);
@@ -22,7 +25,7 @@ static bool refuse_descriptors(size_t needed, GError **error) {
   enum { FOR_FILES = 256 };
   return fail(error,
               "too few file descriptors: sampling needs one for each thread and CPU, and the limit "
-              "is %llu; raise it with ulimit -n %zu",
+              "of ulimit -n is %llu; raise it with: " RAISE_LIMIT "nofile=%zu",
               limit_on(RLIMIT_NOFILE), MAX(needed, (size_t)limit_on(RLIMIT_NOFILE)) + FOR_FILES);
 }
 
@@ -79,13 +82,13 @@ bool refuse_target(pid_t pid, size_t descriptors, int cause, GError **error) {
 }
 
 bool refuse_rings(size_t bytes, int cause, GError **error) {
-  enum { KIB = 1024, AMPLE_KIB = 65536 };
+  enum { KIB = 1024, AMPLE_BYTES = 1 << 26 };
   if (cause != EPERM)
     return fail(error, "cannot map %zu KiB for the kernel's samples: %s; check ulimit -v",
                 bytes / KIB, g_strerror(cause));
   return fail(error,
-              "too little locked memory: the kernel's samples need %zu KiB, the limit is %llu KiB, "
+              "too little locked memory: the kernel's samples need %zu KiB, ulimit -l is %llu KiB, "
               "and your other recordings have used up kernel.perf_event_mlock_kb; "
-              "end those, or raise the limit with ulimit -l %d",
-              bytes / KIB, limit_on(RLIMIT_MEMLOCK) / KIB, AMPLE_KIB);
+              "end those, or raise the limit with: " RAISE_LIMIT "memlock=%d",
+              bytes / KIB, limit_on(RLIMIT_MEMLOCK) / KIB, AMPLE_BYTES);
 }
