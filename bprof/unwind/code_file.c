@@ -11,10 +11,11 @@
 
 struct CodeFile {
   Module module;
-  const char *path; /* in the process that first mapped it */
-  pid_t tid;        /* of that process */
-  ElfFile *elf;     /* NULL if it could not be read */
-  bool is_image;    /* it was read from memory */
+  const char *path;            /* in the process that first mapped it */
+  pid_t tid;                   /* of that process */
+  ElfFile *elf;                /* NULL if it could not be read */
+  ElfFile *foreign_debug_file; /* or NULL */
+  bool is_image;               /* it was read from memory */
   bool is_used;
   GArray *segments; /* GElf_Phdr, the executable ones */
   /* These are made when they are first needed. */
@@ -36,6 +37,7 @@ static void free_file(void *entry) {
   g_clear_pointer(&file->bounds, function_bounds_free);
   g_clear_pointer(&file->rules, rule_cache_free);
   g_array_unref(file->segments);
+  g_clear_pointer(&file->foreign_debug_file, elf_file_free);
   g_clear_pointer(&file->elf, elf_file_free);
   g_free(file);
 }
@@ -75,6 +77,8 @@ static CodeFile *load(pid_t tid, const Mapping *mapping, int64_t mapped_ns) {
   file.is_image = !file.elf;
   if (file.is_image)
     file.elf = open_mapped_image(tid, mapping);
+  else
+    file.foreign_debug_file = open_foreign_debug_file(tid, file.elf, mapping);
   file.module = describe(&file);
   GElf_Phdr segment;
   for (int i = 0; file.elf && gelf_getphdr(file.elf->elf, i, &segment); i++)
@@ -112,7 +116,7 @@ static const char *keep(const CodeFile *file) {
                  "restart that program, or record as root",
                  file->path, file->tid);
   return !file->is_image && elf_file_is_unchanged(file->elf)
-             ? keep_mapped_file(file->tid, file->elf, &file->module)
+             ? keep_mapped_file(file->elf, file->foreign_debug_file, &file->module)
              : NULL;
 }
 

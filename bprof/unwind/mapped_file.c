@@ -82,26 +82,28 @@ ElfFile *open_mapped_image(pid_t tid, const Mapping *mapping) {
   return elf_file_from_memory(bytes->data, bytes->len);
 }
 
-/* The debug file of a binary in another mount namespace is in that namespace too. */
-static void keep_debug_file(pid_t tid, const ElfFile *file, const Module *module) {
-  g_autofree char *directory = g_path_get_dirname(module->path);
+ElfFile *open_foreign_debug_file(pid_t tid, const ElfFile *file, const Mapping *mapping) {
+  const char *path = mapped_path(mapping);
+  if (is_mapped_file(path, mapping, 0) || elf_file_has_dwarf(file))
+    return NULL;
+  g_autofree char *directory = g_path_get_dirname(path);
   g_autofree char *beside = g_strdup_printf("/proc/%d/root%s", tid, directory);
   g_autofree char *hidden = g_build_filename(beside, ".debug", NULL);
   g_autofree char *system = g_strdup_printf("/proc/%d/root" SYSTEM_DEBUG_DIRECTORY, tid);
   g_autofree char *mirrored = g_build_filename(system, directory, NULL);
   g_autoptr(ElfFile) debug_file =
       find_debug_file(file, (const char *[]){beside, hidden, system, mirrored, NULL}, NULL);
-  if (debug_file && g_str_has_prefix(debug_file->path, "/proc/"))
-    keep_copy(debug_file, module, KEPT_DEBUG_FILE);
+  return debug_file && g_str_has_prefix(debug_file->path, "/proc/") ? g_steal_pointer(&debug_file)
+                                                                    : NULL;
 }
 
-const char *keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module) {
+const char *keep_mapped_file(const ElfFile *file, const ElfFile *debug_file, const Module *module) {
   g_autoptr(ElfFile) at_path = elf_file_open(module->path, NULL);
   Module found = at_path ? elf_file_describe(at_path) : (Module){0};
   if (module_same_build(module, &found))
     return NULL;
   const char *directory = keep_copy(file, module, KEPT_BINARY);
-  if (directory && !elf_file_has_dwarf(file))
-    keep_debug_file(tid, file, module);
+  if (directory && debug_file && elf_file_is_unchanged(debug_file))
+    keep_copy(debug_file, module, KEPT_DEBUG_FILE);
   return directory;
 }

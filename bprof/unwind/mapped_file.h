@@ -19,8 +19,13 @@ bool is_program_of(pid_t tid, const Mapping *mapping);
 /* The next best: the file's loaded part, from memory. It serves to unwind, but has no symbols. */
 ElfFile *open_mapped_image(pid_t tid, const Mapping *mapping);
 
-/* Keeps a copy of it, and of its debug file, unless a report will find it at the module's path.
- * Returns the directory of the copy, or NULL. */
-const char *keep_mapped_file(pid_t tid, const ElfFile *file, const Module *module);
+/* The debug file of a binary in another mount namespace is in that namespace too, and can be
+ * reached only while the process lives. NULL if there is none, or if a report will find it by
+ * itself. */
+ElfFile *open_foreign_debug_file(pid_t tid, const ElfFile *file, const Mapping *mapping);
+
+/* Keeps a copy of a file, and of any such debug file, unless a report will find it at the module's
+ * path. Returns the directory of the copy, or NULL. */
+const char *keep_mapped_file(const ElfFile *file, const ElfFile *debug_file, const Module *module);
 
 #endif
