@@ -71,6 +71,25 @@ void attachment_end(Attachment *attachment) {
   sigprocmask(SIG_SETMASK, &attachment->given_mask, NULL);
 }
 
+/* A server's master process is often idle, while the workers that it has forked are not. */
+static void note_earlier_children(const Target *target) {
+  enum { MOST_NAMED = 8 };
+  g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_add_all_children(target->pid, children);
+  g_autoptr(GString) ids = g_string_new(NULL);
+  unsigned count = 0;
+  for (guint i = 0; i < children->len; i++) {
+    pid_t child = g_array_index(children, pid_t, i);
+    if (child == getpid() || proc_has_ended(child))
+      continue;
+    if (count++ < MOST_NAMED)
+      g_string_append_printf(ids, " %d", child);
+  }
+  if (count > 0)
+    note_info("the children that %s has already are not recorded; attach to each by its id:%s%s",
+              target->name, ids->str, count > MOST_NAMED ? " ..." : "");
+}
+
 static void show_progress(int64_t elapsed_ns, int64_t duration_ns) {
   g_autofree char *activity = g_strdup_printf("recording, %d s", (int)(elapsed_ns / SECOND_NS));
   note_progress(activity, elapsed_ns, duration_ns);
@@ -83,6 +102,7 @@ void attachment_await(Attachment *attachment, Loop *loop, int64_t duration_ns) {
               (double)duration_ns / SECOND_NS);
   else
     note_info("recording %s (%d) until it ends (Ctrl-C reports now)", target->name, target->pid);
+  note_earlier_children(target);
   int64_t start_ns = now_ns(), end_ns = duration_ns ? start_ns + duration_ns : INT64_MAX;
   for (int64_t now = start_ns; now < end_ns && !target->has_ended && !target->was_interrupted;
        now = now_ns()) {

@@ -8,6 +8,7 @@ import os
 import platform
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -41,11 +42,18 @@ def allows_perf(mode="user", unprivileged=False):
     return succeeds(sys.executable, "-c", OPEN_TASK_CLOCK, mode, **user)
 
 
+def allows_ptrace_of_others():
+    setting = Path("/proc/sys/kernel/yama/ptrace_scope")
+    return not setting.exists() or int(setting.read_text()) == 0
+
+
 # For each thing that a test may need: the reason to skip, and whether the machine has it.
 NEEDS = {
     "perf": ("the kernel refuses perf_event_open to ordinary users",
              lambda: allows_perf(unprivileged=True)),
     "kernel samples": ("the kernel refuses samples of itself", lambda: allows_perf("kernel")),
+    "ptrace of others": ("Yama lets a process look into its own descendants only",
+                         allows_ptrace_of_others),
     "root": ("this takes root", is_root),
     "mount namespace": ("this machine allows no mount namespace",
                         lambda: succeeds("unshare", "--map-root-user", "--mount", "true")),

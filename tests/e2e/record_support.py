@@ -40,3 +40,10 @@ def held(work, *command, **more):
         process.program_pid = int(process.stdout.readline().split()[1])
         yield process
         process.messages = process.communicate(timeout=60)[1]
+
+
+def without_perf(work):
+    """A program that runs its arguments with perf_event_open refused."""
+    if not (work / "no_perf").exists():
+        work.build("runtime/no_perf.c", "runtime/common.h", output="no_perf", bmon=False)
+    return work / "no_perf"
