@@ -1,5 +1,6 @@
 #include "cli/advice.h"
 
+#include "analyze/losses.h"
 #include "analyze/recording.h"
 #include "analyze/units.h"
 #include "base/errors.h"
@@ -16,19 +17,30 @@ static bool mostly_waited(const Profile *profile, const Recording *recording) {
          recording->elapsed_ns > LONG_WAIT_NS && recording->elapsed_ns > 10 * recording->cpu_ns;
 }
 
+/* Time that went unsampled is no reason to think that the program was idle or brief. */
+static const char *remedy_for_few_samples(const Profile *profile, const Recording *recording) {
+  g_autofree char *alert = loss_alert(profile);
+  if (recording->paused_ns > recording->cpu_ns)
+    return "sampling was paused, so call bmon_resume() or unset BPROF_PAUSED";
+  if (alert)
+    return "its time was not sampled, for the causes that --info lists";
+  if (mostly_waited(profile, recording))
+    return "it mostly waited, which --wall shows, with bprof --record or --attach";
+  return "give it more work, or sample faster with bprof --record --hz=10000 or BPROF_HZ";
+}
+
 static void warn_of_short_run(const Profile *profile, double samples) {
   Recording recording = recording_of(profile);
+  Id metric = profile_find_metric(profile, METRIC_CPU);
+  /* That of programs which were never entered belongs to no process. */
+  if (metric != NO_ID)
+    recording.cpu_ns = MAX(recording.cpu_ns, profile_metric(profile, metric)->unsampled);
   g_autofree char *count = samples ? g_strdup_printf("only %.0f", samples) : g_strdup("no");
   g_autofree char *cpu = format_time(recording.cpu_ns);
   g_autofree char *elapsed = format_time(recording.elapsed_ns);
-  const char *remedy =
-      recording.paused_ns > recording.cpu_ns
-          ? "sampling was paused, so call bmon_resume() or unset BPROF_PAUSED"
-      : mostly_waited(profile, &recording)
-          ? "it mostly waited, which bprof --record --wall shows"
-          : "give it more work, or sample faster with bprof --record --hz=10000 or BPROF_HZ";
   note_warning("%s has %s sample%s: the program used %s of CPU time in %s; %s",
-               profile_name(profile), count, plural(samples), cpu, elapsed, remedy);
+               profile_name(profile), count, plural(samples), cpu, elapsed,
+               remedy_for_few_samples(profile, &recording));
 }
 
 void warn_if_empty(const Profile *profile, const Options *options) {
