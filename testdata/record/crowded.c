@@ -1,5 +1,5 @@
-/* Works alone, then on one CPU with three rivals, and sleeps once paused and once not. Each phase
- * prints its name and how long it took. */
+/* Works alone, then on one CPU with three rivals, and sleeps; with PAUSES, once more while paused.
+ * Each phase prints its name and how long it took. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -49,8 +49,10 @@ int main(void) {
   is_over = 1;
   usleep(300000); /* asleep phase */
   end_phase("asleep");
+#ifdef PAUSES
   bmon_pause();
   usleep(500000); /* paused phase */
   bmon_resume();
+#endif
   return 0;
 }

@@ -2,14 +2,32 @@
 
 import pytest
 
+import machine
 from harness import weight
 from record_support import build, held, near, seconds
 
 WALL = ("bprof", "--record", "--wall", "--no-report", "-q")
 BUILDS = [("gcc", "-O0"), ("gcc", "-O2"), ("gcc", "-O2 -fno-omit-frame-pointer"), ("clang", "-O0")]
+SYSTEM_CALLS = {"nanosleep": {"clock_nanosleep"}, "poll": {"poll", "ppoll"}, "read": {"read"},
+                "select": {"select", "pselect6"}, "epoll_wait": {"epoll_wait", "epoll_pwait"}}
 
 # On a busy machine, bprof itself may wait this long for a CPU at either end of a wait.
 LATENESS = 0.1
+
+
+@pytest.fixture(params=["libbmon", "outside"])
+def wall(request):
+    """The command that records waiting, beside each sampler."""
+    if request.param == "libbmon":
+        return WALL
+    machine.require("perf")
+    return (*WALL, "--outside")
+
+
+def row_of(work, view, marker, source):
+    (row,) = [row for row in view["rows"] if (row["file"] or "").endswith(source)
+              and row["line"] == work.line_of(source, marker)]
+    return row
 
 
 def stopwatch(run):
@@ -28,6 +46,10 @@ def test_every_kind_of_blocking_call_is_seen_and_none_is_interrupted(work, cc, f
     for name, truth in times.items():
         seen = seconds(work, view, f'"{name}"', "blocking.c", "own")
         assert seen == pytest.approx(truth, abs=LATENESS), name
+    for name, calls in SYSTEM_CALLS.items():
+        row = row_of(work, view, f'"{name}"', "blocking.c")
+        assert row["system_call"] in calls
+        assert row["blocked"] / 1e9 == pytest.approx(times[name], abs=LATENESS), name
     outer = weight(view, "inclusive", line=work.line_of("blocking.c", "block((long)call)"),
                    file="blocking.c")
     assert outer >= weight(view, "own", function="block")
@@ -52,9 +74,10 @@ def test_stacks_are_whole_and_right_without_the_frame_pointer(work, cc, flags):
         assert weight(view, "own", file=source) / 1e9 == pytest.approx(times[name], abs=LATENESS)
 
 
-def test_waiting_for_a_cpu_is_on_the_line_that_waited_and_pauses_are_left_out(work):
-    build(work, "crowded.c")
-    times = stopwatch(work.run(*WALL, "./prog"))
+def test_waiting_for_a_cpu_is_runnable_on_the_line_that_waited(work, wall):
+    pauses = "--outside" not in wall
+    build(work, "crowded.c", bmon=pauses, flags=("-O1", "-g", *["-DPAUSES"] * pauses))
+    times = stopwatch(work.run(*wall, "./prog"))
     view = work.view("--lines", "prog")
     for name, truth in times.items():
         seen = seconds(work, view, f"{name} phase", "crowded.c")
@@ -63,23 +86,60 @@ def test_waiting_for_a_cpu_is_on_the_line_that_waited_and_pauses_are_left_out(wo
     cpu = work.view("--lines", "--metric=cpu", "prog")
     assert seconds(work, cpu, "crowded phase", "crowded.c") == near(0.3)
 
+    crowded, asleep = (row_of(work, view, f"{name} phase", "crowded.c")
+                       for name in ("crowded", "asleep"))
+    assert crowded["runnable"] / 1e9 > 0.7 * (times["crowded"] - 0.3)
+    assert crowded["blocked"] / 1e9 < 0.02
+    assert asleep["blocked"] / 1e9 == pytest.approx(0.3, abs=LATENESS)
+    rivals = [thread for thread in work.view("--info", "prog")["threads"]
+              if thread["start_routine"] == "rival"]
+    assert len(rivals) == 3
+    for thread in rivals:
+        assert thread["runnable"] > 0.6 * thread["weight"] and thread["blocked"] / 1e9 < 0.02
 
-def test_descendants_are_followed_through_fork_and_exec(work):
+
+def test_waits_keep_their_times(work, wall):
     build(work, bmon=False)
-    run = work.run("bprof", "--record", "--wall", "sh", "-c",
-                   "./prog fork spin 0.1 sleep 0.3 exec ./prog sleep 0.3 end; true")
-    assert "waiting" in run.stderr
+    work.run(*wall, "./prog", "sleep", 0.6, "fork", "sleep", 0.6, "end", "wait")
+    middle = work.view("--info", "prog")["duration"] / 2e9
+    first, second = (work.view("--lines", f"--{end}={middle:.3f}", "prog") for end in ("to", "from"))
+    assert seconds(work, first, "the wait") < LATENESS
+    for view, marker in (first, "the sleep"), (second, "the sleep"), (second, "the wait"):
+        assert seconds(work, view, marker) == pytest.approx(0.6, abs=2 * LATENESS)
+    assert first["total"] + second["total"] == pytest.approx(work.view("--lines", "prog")["total"])
+
+
+def test_descendants_are_followed_through_fork_and_exec(work, wall):
+    build(work, bmon=False)
+    work.run(*wall, "sh", "-c", "./prog fork spin 0.1 sleep 0.3 exec ./prog sleep 0.3 end; true")
+    assert "blocked" in work.bprof("prog").stderr
     assert 50 <= float(work.column("steps.c.bprof")[work.line_of("steps.c", "the sleep")]) <= 80
+    assert seconds(work, work.view("--lines", "prog"), "the sleep") == \
+        pytest.approx(0.6, abs=LATENESS)
     cpu = work.view("--lines", "--metric=cpu", "prog")
     assert (cpu["total"] + cpu["unsampled"]) / 1e9 < 0.18
+    assert not any(process["command"] == "cat" for process in work.view("--info")["processes"])
 
 
-def test_a_process_that_forbids_looking_keeps_its_cpu_time(work):
+def test_a_process_that_forbids_looking_keeps_its_time(work):
     build(work, bmon=False)
     run = work.run(*WALL, "./prog", "hide", "sleep", 0.3, "spin", 0.1, unprivileged=True)
     (message,) = run.stderr.splitlines()
     assert "waiting time" in message and "dumpable" in message
-    assert seconds(work, work.view("--lines", "prog"), "first spin") == near(0.1)
+    view = work.view("--lines", "--metric=cpu", "prog")
+    assert seconds(work, view, "first spin") == near(0.1)
+    unplaced = weight(work.view("--flat", "prog"), "self", function="[no stack]")
+    assert unplaced / 1e9 == pytest.approx(0.3, abs=LATENESS)
+
+
+def test_a_sum_with_a_run_of_cpu_time_claims_nothing_about_waiting(work):
+    build(work, bmon=False)
+    work.run(*WALL, "./prog", "spin", 0.05, "sleep", 0.1)
+    (work / "bmon.out").rename(work / "waited")
+    work.run("bprof", "--record", "--no-report", "./prog", "spin", 0.05)
+    work.bprof("--export=bmon", "--metric=cpu", "-o", "sum", "prog", "waited", "bmon.out")
+    assert [metric["name"] for metric in work.view("--info", "prog", "sum")["metrics"]] == ["cpu"]
+    assert "waiting" not in work.bprof("--lines", "prog", "sum").stdout
 
 
 def test_a_run_in_progress_shows_its_cpu_time(work):
@@ -90,9 +150,9 @@ def test_a_run_in_progress_shows_its_cpu_time(work):
     assert seconds(work, work.view("--lines", "prog"), "the wait") > 0.05
 
 
-def test_a_thread_is_followed_after_the_main_one_has_ended(work):
+def test_a_thread_is_followed_after_the_main_one_has_ended(work, wall):
     build(work, bmon=False)
-    work.run(*WALL, "./prog", "sleep", 0.1, "thread", "sleep", 0.4)
+    work.run(*wall, "./prog", "sleep", 0.1, "thread", "sleep", 0.4)
     view = work.view("--lines", "prog")
     assert seconds(work, view, "the sleep") == pytest.approx(0.5, abs=LATENESS)
     assert view["total"] / 1e9 < 0.8
