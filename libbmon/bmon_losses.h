@@ -14,6 +14,16 @@
 #define LOSS_NOT_ENTERED "not-entered"
 #define LOSS_FILE_LOST "file-lost"
 
+/* Of libbmon's clocks. */
+#define LOSS_TAIL "after-last-sample"
+#define LOSS_BETWEEN_TICKS "between-ticks"
+#define LOSS_SIGNAL_BLOCKED "signal-blocked"
+#define LOSS_TIMER_LIMIT "timer-limit"
+#define LOSS_TIMER_REFUSED "timer-refused"
+#define LOSS_UNSEEN_THREADS "unseen-threads"
+#define LOSS_ADDRESS_SPACE "address-space"
+#define LOSS_SMALL_STACK "small-signal-stack"
+
 #define LOSS_UNKNOWN "unknown"
 #define LOSS_SIGNAL_TAKEN "signal-taken"
 #define LOSS_THINNED "thinned"

@@ -13,6 +13,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/altstack.c libbmon/altstack.h \
   libbmon/environment.c libbmon/environment.h \
   libbmon/identity.c libbmon/identity.h \
+  libbmon/masks.c libbmon/masks.h \
   libbmon/placement.c libbmon/placement.h \
   libbmon/plain_name.c libbmon/plain_name.h \
   libbmon/program.c libbmon/program.h \
@@ -20,13 +21,14 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/runtime.c libbmon/runtime.h \
   libbmon/settings.c libbmon/settings.h \
   libbmon/signals.c libbmon/signals.h \
-  libbmon/thread.c libbmon/thread.h \
+  libbmon/thread.c libbmon/thread.h libbmon/thread_create.c \
+  libbmon/thread_pool.c libbmon/thread_pool.h \
+  libbmon/sigsafe/account.c libbmon/sigsafe/account.h \
   libbmon/sigsafe/append.c libbmon/sigsafe/append.h \
   libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
   libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
   libbmon/sigsafe/descriptor.c libbmon/sigsafe/descriptor.h \
-  libbmon/sigsafe/forward.c libbmon/sigsafe/forward.h \
   libbmon/sigsafe/handler.c libbmon/sigsafe/handler.h \
   libbmon/sigsafe/libunwind_imports.c libbmon/sigsafe/libunwind_imports.h \
   libbmon/sigsafe/losses.c libbmon/sigsafe/losses.h \
@@ -35,11 +37,17 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h \
   libbmon/sigsafe/private_libunwind.c libbmon/sigsafe/private_libunwind.h \
   libbmon/sigsafe/process.c libbmon/sigsafe/process.h \
+  libbmon/sigsafe/program_actions.c libbmon/sigsafe/program_actions.h \
   libbmon/sigsafe/rule.h libbmon/sigsafe/rules.c libbmon/sigsafe/rules.h \
+  libbmon/sigsafe/sample_signal.c libbmon/sigsafe/sample_signal.h \
+  libbmon/sigsafe/sampling.c libbmon/sigsafe/sampling.h \
   libbmon/sigsafe/signed_returns.c libbmon/sigsafe/signed_returns.h \
+  libbmon/sigsafe/spot.c libbmon/sigsafe/spot.h \
   libbmon/sigsafe/state.c libbmon/sigsafe/state.h \
   libbmon/sigsafe/store.c libbmon/sigsafe/store.h \
+  libbmon/sigsafe/system.h \
   libbmon/sigsafe/tree.c libbmon/sigsafe/tree.h \
+  libbmon/sigsafe/waits.c libbmon/sigsafe/waits.h \
   libbmon/sigsafe/walk.c libbmon/sigsafe/walk.h \
   libbmon/sigsafe/warn.c libbmon/sigsafe/warn.h
 BMON_COMMON_OBJS = $(patsubst %.c,%.o,$(filter %.c,$(BMON_COMMON))) libbmon/libunwind_image.o

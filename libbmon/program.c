@@ -1,8 +1,8 @@
 #include "program.h"
 
-#include "linkage.h"
-#include "sigsafe/handler.h"
 #include "sigsafe/modules.h"
+#include "sigsafe/spot.h"
+#include "sigsafe/system.h"
 
 #include <fcntl.h>
 #include <gnu/libc-version.h>
@@ -79,8 +79,7 @@ static void make_frame_table(Module *program) {
 
 static void note_libc(const Module *libc) {
   if (libc)
-    libc_code = (LibcCode){libc->start, libc->end, (uintptr_t)syscall,
-                           (uintptr_t)next_libc()->pthread_sigmask};
+    libc_code = (LibcCode){libc->start, libc->end, (uintptr_t)syscall};
 }
 
 static int note_module(struct dl_phdr_info *info, size_t size, void *argument) {

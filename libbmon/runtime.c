@@ -5,8 +5,8 @@
 #include "program.h"
 #include "settings.h"
 #include "signals.h"
-#include "sigsafe/handler.h"
 #include "sigsafe/process.h"
+#include "sigsafe/sample_signal.h"
 #include "sigsafe/store.h"
 #include "sigsafe/warn.h"
 #include "thread.h"
@@ -23,16 +23,11 @@ enum { EXIT_PATIENCE_NS = 2000000000 };
 
 static SetPaused *other_copy;
 
-static void begin_sampling(void) {
-  if (!threads_begin_first()) {
-    process.sampling = false;
-    return;
-  }
-  uint64_t mask = block_signals(); /* a first sample must not find the file half made */
+/* All signals must be blocked, so that a first sample does not find the file half made. */
+static void begin_sampling(uint64_t *mask) {
   process_announce();
-  if (!process.sampling)
-    threads_stop_clocks();
-  restore_signals(mask);
+  if (process.sampling)
+    threads_begin_first(mask);
 }
 
 /* A child would wait for ever on a lock that libunwind held for another thread. */
@@ -44,11 +39,13 @@ static void before_fork(void) {
 
 static void in_forked_child(void) {
   int saved_errno = errno;
+  uint64_t mask = block_signals();
   unlock();
   process_begin(true);
   threads_forget_after_fork();
   if (process.sampling)
-    begin_sampling();
+    begin_sampling(&mask);
+  restore_own_mask(current_thread, mask);
   errno = saved_errno;
 }
 
@@ -71,9 +68,11 @@ static void start(void) {
   if (first && !settings.collecting)
     process.flags |= BMON_PROCESS_FIRST;
   pthread_atfork(before_fork, unlock, in_forked_child);
-  signals_start();
+  uint64_t mask = block_signals();
+  signals_start(mask);
   process.sampling = true;
-  begin_sampling();
+  begin_sampling(&mask);
+  restore_own_mask(current_thread, mask);
 }
 
 /* A library's constructor may start a thread before ours has run. */
@@ -90,6 +89,14 @@ bool runtime_start(void) {
 
 __attribute__((constructor(101))) static void construct(void) {
   runtime_start();
+}
+
+/* Every library calls this hook of gprof's before its constructors, which are so sampled too. One
+ * that does not depend on libc may come before libc is ready, and has no environment yet. */
+INTERPOSED void __gmon_start__(void);
+void __gmon_start__(void) {
+  if (environ)
+    runtime_start();
 }
 
 void runtime_set_paused(bool paused) {
@@ -110,14 +117,14 @@ void bmon_resume(void) {
 }
 
 static void mark_exited(void) {
-  if (current_thread)
-    settle_thread(current_thread);
-  process.flags |= BMON_PROCESS_EXITED | (signals_were_taken() ? BMON_PROCESS_SIGNAL_LOST : 0);
+  bool was_taken = sample_signal_was_taken(sample_signal());
+  process.flags |= BMON_PROCESS_EXITED | (was_taken ? BMON_PROCESS_SIGNAL_LOST : 0);
   process_refresh();
 }
 
 void runtime_note_exit(void) {
   if (process_is_ours() && process_enter()) {
+    threads_explain_rest();
     mark_exited();
     process_leave();
   }
@@ -132,7 +139,10 @@ static bool wait_for_writers(void) {
 }
 
 static void finish(int status, void *unused) {
-  if (!process_is_ours() || !atomic_exchange(&process.sampling, false))
+  if (!process_is_ours() || !process.sampling)
+    return;
+  threads_explain_rest();
+  if (!atomic_exchange(&process.sampling, false))
     return;
   int saved_errno = errno;
   bool quiet = wait_for_writers();

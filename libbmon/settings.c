@@ -56,6 +56,14 @@ static void read_directory(void) {
   append(directory, PATH_MAX, chosen ? chosen : "");
 }
 
+/* No Linux ticks much faster than 1000 Hz. gVisor claims 1 ns, and has the slowest tick. */
+static uint64_t find_tick(void) {
+  enum { SHORTEST_TICK_NS = 500000, LONGEST_TICK_NS = 10000000 };
+  struct timespec tick = {0};
+  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return tick.tv_nsec < SHORTEST_TICK_NS ? LONGEST_TICK_NS : tick.tv_nsec;
+}
+
 void settings_read(bool complain) {
   read_directory();
   unsigned standard_hz = settings.collecting ? COLLECTED_HZ : LINKED_HZ;
@@ -64,7 +72,5 @@ void settings_read(bool complain) {
   settings.depth =
       read_number((Number){"BPROF_DEPTH", ABOUT_DEPTH, 1, BMON_MAX_DEPTH, DEFAULT_DEPTH}, complain);
   settings.start_paused = read_number((Number){"BPROF_PAUSED", ABOUT_PAUSED, 0, 1, 0}, complain);
-  struct timespec tick = {.tv_nsec = 10000000};
-  clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-  settings.tick_ns = tick.tv_nsec;
+  settings.tick_ns = find_tick();
 }

@@ -1,15 +1,10 @@
-/* Shares SAMPLE_SIGNAL with the program, which sees the action and the masks that it set. */
+/* Stands between the program and its signal actions, which read as it set them. */
 #ifndef BMON_SIGNALS_H
 #define BMON_SIGNALS_H
 
-#include "sigsafe/state.h"
+#include <stdint.h>
 
-void signals_start(void);
-
-/* Lets samples through the mask that a thread was born with. */
-void signals_begin_thread(Thread *thread);
-
-/* Whether the program has replaced our handler behind libc's back. Signal-safe. */
-bool signals_were_taken(void);
+/* Installs our handler. All signals must be blocked, and `mask` is what will be restored. */
+void signals_start(uint64_t mask);
 
 #endif

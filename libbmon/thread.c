@@ -1,99 +1,55 @@
 #include "thread.h"
 
 #include "altstack.h"
-#include "runtime.h"
-#include "signals.h"
-#include "sigsafe/handler.h"
+#include "masks.h"
 #include "sigsafe/process.h"
-#include "sigsafe/warn.h"
+#include "sigsafe/sample_signal.h"
+#include "sigsafe/sampling.h"
+#include "thread_pool.h"
 
-#include <errno.h>
+#include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
-
-/* Only touched pages cost memory. The program's SA_ONSTACK handlers may run on this stack too. */
-enum { GUARD_SIZE = 64 << 10, ALTSTACK_SIZE = 256 << 10 };
 
 /* Stack bounds only spare the walk its probes, so they may be too narrow but never too wide. */
 enum { STACK_MARGIN = 16 << 10, LARGEST_MAIN_STACK = 64 << 20 };
 
-/* What a new thread is to run. Waits at the top of the alternate stack, which is not in use yet. */
-typedef struct {
-  void *routine, *argument;
-  size_t stack_size;
-} Launch;
+/* What libc and the kernel may take to end a thread, after we have let go of it. */
+enum { THREAD_EXIT_NS = 100000 };
 
 static pthread_key_t ending_key;
+static bool has_ending_key;
 
-/* One mapping holds a guard, the alternate stack and the Thread, so no thread needs malloc. */
-static size_t block_size(void) {
-  return GUARD_SIZE + ALTSTACK_SIZE + sizeof(Thread) + settings.depth * sizeof(uint64_t);
-}
-
-static Thread *create_thread(void) {
-  long block = SYS(mmap, NULL, block_size(), PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-  if (block < 0) {
-    WARN(ABOUT_RECORDING, "cannot sample a thread: ", describe(block));
-    return NULL;
-  }
-  SYS(mprotect, block, GUARD_SIZE, PROT_NONE);
-  Thread *thread = (Thread *)(block + GUARD_SIZE + ALTSTACK_SIZE);
-  thread->own_altstack = (stack_t){.ss_sp = (char *)block + GUARD_SIZE, .ss_size = ALTSTACK_SIZE};
-  return thread;
-}
-
-static void destroy_thread(Thread *thread) {
-  SYS(munmap, (char *)thread - ALTSTACK_SIZE - GUARD_SIZE, block_size());
-}
-
-static bool start_clocks(Thread *thread, bool first_in_process) {
-  long result = clocks_start(&thread->clocks, first_in_process);
-  if (result < 0) {
-    WARN(ABOUT_RECORDING, "cannot create a timer: ", describe(result), " (see ulimit -i); ",
-         first_in_process ? "the program runs unprofiled" : "some threads are not sampled");
-    return false;
-  }
-  if (thread->clocks.perf_page)
-    process.clock = BMON_CLOCK_PERF;
-  else if (clocks_need_perf())
-    process.flags |= BMON_PROCESS_PERF_REFUSED;
-  return true;
-}
-
-void threads_start_clocks(void) {
-  if (process.sampling && !current_thread->clocks.running)
-    start_clocks(current_thread, false);
-}
-
-void threads_stop_clocks(void) {
-  clocks_stop(&current_thread->clocks, process_is_paused());
-}
+/* The part of the process's CPU clock that is on no living thread's. It tells of unseen threads. */
+static _Atomic int64_t bygone_ns, ended_count;
+static atomic_bool lacked_memory;
 
 static void end_thread(void *unused) {
   Thread *thread = current_thread;
   if (!process_is_ours())
     return;
-  int saved_errno = errno;
+  uint64_t mask = block_signals();
+  bygone_ns += sampling_end(thread);
+  ended_count++;
   if (process_enter()) {
-    settle_thread(thread);
+    process_name_thread(thread);
     process_leave();
   }
-  threads_stop_clocks();
   process.threads--;
   current_thread = NULL;
+  thread->clocks.tid = 0;
+  if (seems_blocked(thread, mask))
+    mask |= signal_bit(thread->clocks.signal);
   if (altstack_end(thread))
-    destroy_thread(thread);
-  errno = saved_errno;
+    thread_pool_return(thread);
+  restore_signals(mask);
 }
 
-static void adopt(Thread *thread) {
+static void adopt(Thread *thread, uint64_t *mask) {
   pthread_setspecific(ending_key, thread);
   altstack_begin(thread);
   current_thread = thread;
-  signals_begin_thread(thread);
+  *mask = masks_begin_thread(thread, *mask);
 }
 
 static void find_main_stack(Thread *thread) {
@@ -106,102 +62,82 @@ static void find_main_stack(Thread *thread) {
   thread->stack_low = top - size / 2;
 }
 
-bool threads_begin_first(void) {
-  static bool has_key;
-  has_key = has_key || pthread_key_create(&ending_key, end_thread) == 0;
-  process.threads = 1;
-  if (!current_thread) {
-    Thread *thread = has_key ? create_thread() : NULL;
-    if (!thread)
-      return false;
-    find_main_stack(thread);
-    adopt(thread);
+Thread *thread_prepare(void *routine, void *argument, size_t stack_size) {
+  Thread *thread = has_ending_key ? thread_pool_take() : NULL;
+  if (!thread) {
+    if (!atomic_exchange(&lacked_memory, true))
+      process_note_rest(LOSS_ADDRESS_SPACE, NULL);
+    return NULL;
   }
-  return current_thread->blocking == BLOCKED_REALLY || start_clocks(current_thread, true);
+  const Thread *creator = current_thread;
+  thread->routine = routine;
+  thread->argument = argument;
+  thread->stack_size = stack_size;
+  thread->clocks.signal = creator ? creator->clocks.signal : sample_signal();
+  thread->mask_omits_signal = !creator || creator->mask_omits_signal;
+  return thread;
+}
+
+/* glibc keeps a thread's descriptor at the top of its stack. */
+void thread_begin(Thread *thread) {
+  if (thread->stack_size > STACK_MARGIN) {
+    thread->stack_high = (uintptr_t)pthread_self();
+    thread->stack_low = thread->stack_high - (thread->stack_size - STACK_MARGIN);
+  }
+  int saved_errno = errno;
+  uint64_t mask = block_signals();
+  process.threads++;
+  adopt(thread, &mask);
+  sampling_begin(thread, (Reading){0}, mask);
+  restore_own_mask(thread, mask);
+  errno = saved_errno;
+}
+
+void threads_begin_first(uint64_t *mask) {
+  has_ending_key = has_ending_key || pthread_key_create(&ending_key, end_thread) == 0;
+  process.threads = current_thread != NULL;
+  if (current_thread)
+    *mask = masks_begin_thread(current_thread, *mask);
+  else {
+    Thread *thread = thread_prepare(NULL, NULL, 0);
+    if (!thread)
+      return;
+    process.threads = 1;
+    find_main_stack(thread);
+    adopt(thread, mask);
+  }
+  Reading now = clocks_read(0);
+  bygone_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - now.cpu_ns;
+  sampling_begin(current_thread, now, *mask);
 }
 
 void threads_forget_after_fork(void) {
+  sampling_forget_after_fork();
+  ended_count = 0;
+  lacked_memory = false;
+  for (Thread *thread = thread_pool_next(NULL); thread; thread = thread_pool_next(thread))
+    if (thread != current_thread)
+      thread_pool_return(thread);
   Thread *thread = current_thread;
-  clocks_forget_after_fork(thread ? &thread->clocks : NULL);
   if (thread) {
+    thread->is_sampled = thread->is_suspended = false;
     thread->record = NULL;
-    thread->last_count = NULL;
     thread->postponed_ns = 0;
     thread->next_refresh_ns = 0;
   }
 }
 
-static Launch *launch_of(Thread *thread) {
-  return (Launch *)((char *)thread - sizeof(Launch));
-}
-
-/* glibc keeps a thread's descriptor at the top of its stack. */
-__attribute__((noinline)) static void begin_thread(Thread *thread, Launch launch) {
-  if (launch.stack_size > STACK_MARGIN) {
-    thread->stack_high = (uintptr_t)pthread_self();
-    thread->stack_low = thread->stack_high - (launch.stack_size - STACK_MARGIN);
-  }
-  thread->clocks.family = (uintptr_t)launch.routine;
-  int saved_errno = errno;
-  process.threads++;
-  adopt(thread);
-  if (thread->blocking != BLOCKED_REALLY)
-    threads_start_clocks();
-  errno = saved_errno;
-}
-
-/* Both end in a tail call, which leaves no frame of ours in the thread's stacks. */
-static void *run_pthread(void *thread) {
-  Launch launch = *launch_of(thread);
-  begin_thread(thread, launch);
-  return ((void *(*)(void *))launch.routine)(launch.argument);
-}
-
-static int run_c11_thread(void *thread) {
-  Launch launch = *launch_of(thread);
-  begin_thread(thread, launch);
-  return ((thrd_start_t)launch.routine)(launch.argument);
-}
-
-static size_t stack_size_of(const pthread_attr_t *attributes) {
-  size_t size = 0;
-  pthread_attr_t defaults;
-  if (attributes)
-    pthread_attr_getstacksize(attributes, &size);
-  else if (pthread_attr_init(&defaults) == 0) {
-    pthread_attr_getstacksize(&defaults, &size);
-    pthread_attr_destroy(&defaults);
-  }
-  return size;
-}
-
-static Thread *prepare(void *routine, void *argument, const pthread_attr_t *attributes) {
-  Thread *thread = runtime_start() ? create_thread() : NULL;
-  if (thread) {
-    *launch_of(thread) = (Launch){routine, argument, stack_size_of(attributes)};
-    if (current_thread && current_thread->blocking == BLOCKED_SEEMINGLY)
-      thread->blocking = BLOCKED_SEEMINGLY;
-  }
-  return thread;
-}
-
-EXPORTED int pthread_create(pthread_t *id, const pthread_attr_t *attributes,
-                            void *(*routine)(void *), void *argument) {
-  Thread *thread = prepare(routine, argument, attributes);
-  if (!thread)
-    return next_libc()->pthread_create(id, attributes, routine, argument);
-  int error = next_libc()->pthread_create(id, attributes, run_pthread, thread);
-  if (error)
-    destroy_thread(thread);
-  return error;
-}
-
-INTERPOSED int thrd_create(thrd_t *id, thrd_start_t routine, void *argument) {
-  Thread *thread = prepare(routine, argument, NULL);
-  if (!thread)
-    return next_libc()->thrd_create(id, routine, argument);
-  int result = next_libc()->thrd_create(id, run_c11_thread, thread);
-  if (result != thrd_success)
-    destroy_thread(thread);
-  return result;
+void threads_explain_rest(void) {
+  int64_t unseen_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - bygone_ns;
+  for (Thread *thread = thread_pool_next(NULL); thread; thread = thread_pool_next(thread))
+    if (thread->clocks.tid)
+      unseen_ns -= sampling_explain_thread(thread);
+  sampling_explain_ended();
+  if (current_thread)
+    process_name_thread(current_thread);
+  int64_t exits_ns = ended_count * THREAD_EXIT_NS;
+  if (unseen_ns > 0 && exits_ns > 0)
+    process_note_loss(LOSS_TAIL, NULL, unseen_ns < exits_ns ? unseen_ns : exits_ns);
+  if (unseen_ns > exits_ns && !lacked_memory)
+    process_note_loss(LOSS_UNSEEN_THREADS, NULL, unseen_ns - exits_ns);
 }

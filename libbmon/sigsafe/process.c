@@ -267,9 +267,9 @@ void process_note_rest(const char *cause, const char *detail) {
 }
 
 void process_tick(Thread *thread) {
-  if (thread->clocks.cpu_ns < thread->next_refresh_ns)
+  if (thread->account.last.cpu_ns < thread->next_refresh_ns)
     return;
-  thread->next_refresh_ns = thread->clocks.cpu_ns + REFRESH_NS;
+  thread->next_refresh_ns = thread->account.last.cpu_ns + REFRESH_NS;
   int64_t now = clock_ns(CLOCK_MONOTONIC), due = next_refresh_ns;
   int64_t next = now + REFRESH_NS + (int64_t)process.threads * REFRESH_NS_PER_THREAD;
   if (now >= due && atomic_compare_exchange_strong(&next_refresh_ns, &due, next))

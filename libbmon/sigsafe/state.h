@@ -4,15 +4,12 @@
 #define BMON_SIGSAFE_STATE_H
 
 #include "../bmon_format.h"
-#include "arch.h"
 #include "clocks.h"
 #include "rule.h"
+#include "system.h"
 
 #include <limits.h>
 #include <stdatomic.h>
-
-/* Ignored by default, so it kills nothing after an exec or when a program resets its handlers. */
-enum { SAMPLE_SIGNAL = SIGURG };
 
 /* Fixed when the program starts. */
 typedef struct {
@@ -25,24 +22,38 @@ typedef struct {
   char directory[PATH_MAX];
 } Settings;
 
-/* How the program has blocked SAMPLE_SIGNAL in a thread. */
 typedef enum {
-  BLOCKED_NOT,
-  BLOCKED_SEEMINGLY, /* with all other signals: it reads as blocked, but samples arrive */
-  BLOCKED_REALLY,
-} Blocking;
+  TASK_CLOCK_OFF,
+  TASK_CLOCK_AT_FIRST_TICK, /* put off, as the thread may be too brief to be worth one */
+  TASK_CLOCK_LEADING,       /* running for the random time before its first sample */
+  TASK_CLOCK_STEADY,
+} TaskClockStage;
 
 typedef struct {
+  void *routine, *argument; /* as given to pthread_create */
+  size_t stack_size;
+  uintptr_t stack_low, stack_high;
+
   Clocks clocks;
+  Account account;
+  TaskClockStage task_clock_stage;
+  int64_t lead_ns, lead_ends_ns; /* the leading task clock's period, and its end in CPU time */
+  bool is_sampled;               /* its clocks run */
+  bool is_suspended;             /* they wait for the program to unblock the signal */
+  const char *stop_cause;        /* the loss to note for the time while they do not run */
+
+  bool mask_omits_signal; /* the program's wholesale mask left our signal out */
+  bool is_changing_mask;  /* libbmon is, so a signal that arrives was not held back */
+  bool in_handler;
+
   uint64_t postponed_ns;   /* of samples that would have had to wait */
   BmonThread *record;      /* NULL until the first sample */
-  BmonCount *last_count;   /* of the latest tick that had weight, or NULL if that was lost */
   int64_t next_refresh_ns; /* on its CPU clock */
   unsigned samples;
-  Blocking blocking;
-  bool in_handler;
-  uintptr_t stack_low, stack_high;
-  stack_t own_altstack, program_altstack;
+  stack_t program_altstack;
+
+  /* The rest stays when the memory passes to another thread. */
+  stack_t own_altstack;
   RecentRules recent_rules;
   uint64_t places[]; /* room for one stack */
 } Thread;
@@ -57,21 +68,13 @@ extern __thread Thread *current_thread __attribute__((tls_model("initial-exec"))
 bool try_lock(void);
 void unlock(void);
 
-/* Blocks every signal. Returns the mask to restore. */
-static inline uint64_t block_signals(void) {
-  uint64_t all = ~UINT64_C(0), mask = 0;
-  SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
-  return mask;
+/* Restores a mask that libbmon itself had filled. A sample that waited for this is still fair. */
+static inline void restore_own_mask(Thread *thread, uint64_t mask) {
+  if (thread)
+    thread->is_changing_mask = true;
+  restore_signals(mask);
+  if (thread)
+    thread->is_changing_mask = false;
 }
-
-static inline void restore_signals(uint64_t mask) {
-  SYS(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-}
-
-static inline uint64_t mix(uint64_t value) {
-  return value * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-uint64_t random_number(void);
 
 #endif

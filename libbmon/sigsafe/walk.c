@@ -3,8 +3,6 @@
 #include "module_record.h"
 #include "rules.h"
 
-#include <errno.h>
-
 enum { PROBED_SIZE = 4096 };
 static const uintptr_t ADDRESS_MASK = (UINT64_C(1) << BMON_ADDRESS_BITS) - 1;
 
@@ -18,11 +16,9 @@ typedef struct {
   uintptr_t probed_page;
 } Walk;
 
-/* The kernel reads a new signal mask before it refuses the operation. */
 static bool page_is_readable(Walk *walk, uintptr_t address) {
   uintptr_t page = address & -(uintptr_t)PROBED_SIZE;
-  if (!page || (page != walk->probed_page &&
-                SYS(rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) != -EINVAL))
+  if (!page || (page != walk->probed_page && !is_readable((const void *)page)))
     return false;
   walk->probed_page = page;
   return true;
