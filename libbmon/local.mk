@@ -26,6 +26,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/account.c libbmon/sigsafe/account.h \
   libbmon/sigsafe/append.c libbmon/sigsafe/append.h \
   libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
+  libbmon/sigsafe/bare_leaf.c libbmon/sigsafe/bare_leaf.h \
   libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
   libbmon/sigsafe/descriptor.c libbmon/sigsafe/descriptor.h \

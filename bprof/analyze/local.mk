@@ -1,10 +1,14 @@
 bprof_libbprof_a_SOURCES += \
   bprof/analyze/call_graph.c bprof/analyze/call_graph.h \
   bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
+  bprof/analyze/choice.c bprof/analyze/choice.h \
   bprof/analyze/edge_table.c bprof/analyze/edge_table.h \
   bprof/analyze/edges.c bprof/analyze/edges.h \
   bprof/analyze/estimate.c bprof/analyze/estimate.h \
+  bprof/analyze/excerpts.c bprof/analyze/excerpts.h \
+  bprof/analyze/line_key.c bprof/analyze/line_key.h \
   bprof/analyze/losses.c bprof/analyze/losses.h \
+  bprof/analyze/nameless.c bprof/analyze/nameless.h \
   bprof/analyze/parts.c bprof/analyze/parts.h \
   bprof/analyze/rank.c \
   bprof/analyze/recording.c bprof/analyze/recording.h \

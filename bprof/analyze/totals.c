@@ -1,10 +1,8 @@
 #include "analyze/totals.h"
 
 #include "analyze/estimate.h"
-#include "base/hash.h"
 #include "base/notes.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 /* One frame of one location, with all that counting needs side by side in memory. */
@@ -23,49 +21,12 @@ typedef struct {
   Id *line_seen;
 } Counter;
 
-typedef struct {
-  Id function, file, module;
-  uint64_t position;
-} LineKey;
-
-static guint line_key_hash(const void *key) {
-  const LineKey *line = key;
-  return hash_mix(hash_mix(hash_mix(line->function, (uint64_t)line->file << 32), line->module),
-                  line->position);
-}
-
-static gboolean line_key_equal(const void *left, const void *right) {
-  const LineKey *a = left, *b = right;
-  return a->function == b->function && a->file == b->file && a->module == b->module &&
-         a->position == b->position;
-}
-
-static bool is_named_by_offset(const Profile *profile, Id function, Id location) {
-  return location != NO_ID && profile_function(profile, function)->is_unnamed &&
-         profile_location(profile, location)->address_kind != ADDRESS_NONE;
-}
-
-const char *code_name(const Profile *profile, Id function, Id location) {
-  const Function *named = profile_function(profile, function);
-  if (!is_named_by_offset(profile, function, location))
-    return named->name;
-  g_autofree char *name =
-      g_strdup_printf("%s+0x%" PRIx64, named->module_name ? named->module_name : named->name,
-                      profile_location(profile, location)->address);
-  return intern(name);
-}
-
 static Id find_line_row(Totals *totals, GHashTable *index, Id location, const Frame *frame) {
-  Row row = {.function = frame->function, .file = frame->file, .location = NO_ID};
-  LineKey key = {frame->function, frame->file, NO_ID, 0};
-  if (frame->file != NO_ID && frame->line > 0) {
-    key = (LineKey){NO_ID, frame->file, NO_ID, frame->line};
-    row.line = frame->line;
-  } else if (is_named_by_offset(totals->profile, frame->function, location)) {
-    key.module = profile_location(totals->profile, location)->module;
-    key.position = profile_location(totals->profile, location)->address;
-    row.location = location;
-  }
+  LineKey key = line_key_of(totals->profile, location, frame);
+  Row row = {.function = frame->function,
+             .file = key.file,
+             .line = key.line,
+             .location = key.name ? location : NO_ID};
   void *known;
   if (g_hash_table_lookup_extended(index, &key, NULL, &known))
     return GPOINTER_TO_UINT(known);
@@ -91,7 +52,7 @@ static void make_rows(Counter *counter, TotalsDetail detail) {
           .function = frame->function,
           .line_row =
               detail == TOTALS_BY_LINE_TOO ? find_line_row(totals, index, id, frame) : NO_ID,
-          .is_yours = frame->file != NO_ID && profile_file(profile, frame->file)->is_yours,
+          .is_yours = frame_is_yours(profile, frame),
       };
       g_array_append_val(counter->slots, slot);
     }

@@ -2,13 +2,12 @@
 #ifndef BPROF_ANALYZE_TOTALS_H
 #define BPROF_ANALYZE_TOTALS_H
 
+#include "analyze/line_key.h"
 #include "analyze/tally.h"
 
 typedef enum { MEASURE_SELF, MEASURE_OWN, MEASURE_INCLUSIVE, MEASURE_COUNT } Measure;
 
-/* A function, or a line. All functions that share a source line share its row, which names the
- * heaviest. Code with no line has a row for each function, and nameless code one for each address.
- */
+/* A function, or a line as line_key.h has it. A line's row names its heaviest function. */
 typedef struct {
   Id function;
   Id file;       /* or NO_ID */
@@ -52,9 +51,5 @@ bool row_is_yours(const Profile *profile, const Row *row);
 
 /* Whether any trace has a frame in the user's sources. */
 bool totals_have_own(const Totals *totals);
-
-/* The name of a frame's function or, for nameless code, its module and offset. `location` may be
- * NO_ID. The result is interned. */
-const char *code_name(const Profile *profile, Id function, Id location);
 
 #endif

@@ -40,10 +40,6 @@ static Reason reason_of_trace(const Trace *trace, bool is_in_library) {
   }
 }
 
-static bool frame_is_yours(const Profile *profile, const Frame *frame) {
-  return frame->file != NO_ID && profile_file(profile, frame->file)->is_yours;
-}
-
 Cause cause_of_trace(const Profile *profile, const Trace *trace, Measure measure) {
   const char *callee = NULL;
   for (uint32_t i = 0; i < trace->depth; i++) {

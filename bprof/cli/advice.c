@@ -9,6 +9,8 @@
 
 enum { FEW_SAMPLES = 10 };
 
+static const double PACED_SHARE = 0.2;
+
 /* A program that waited this long, and for nine tenths of its life, is one for --wall. */
 static const double LONG_WAIT_NS = 50e6;
 
@@ -41,6 +43,36 @@ static void warn_of_short_run(const Profile *profile, double samples) {
   note_warning("%s has %s sample%s: the program used %s of CPU time in %s; %s",
                profile_name(profile), count, plural(samples), cpu, elapsed,
                remedy_for_few_samples(profile, &recording));
+}
+
+/* The vDSO holds little but the wall clocks. A program that keeps reading them paces itself by the
+ * same time that paces the kernel's tick. */
+static double share_of_reading_clocks(const Profile *profile, const Metric *cpu) {
+  double reading = 0, all = 0;
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Trace *trace = profile_trace(profile, id);
+    Id module = profile_location(profile, trace->locations[0])->module;
+    double weight = trace->is_base ? 0 : metric_value(cpu, id).weight;
+    all += weight;
+    if (module != NO_ID && trace->activity == ACTIVITY_RUNNING &&
+        g_str_equal(profile_module(profile, module)->path, "[vdso]"))
+      reading += weight;
+  }
+  return all > 0 ? reading / all : 0;
+}
+
+void warn_if_in_step(const Profile *profile) {
+  Recording recording = recording_of(profile);
+  const Metric *metric = profile_shown_metric(profile);
+  if (profile->processes->len == 0 || recording.uses_perf_clock || recording.has_copied_stacks ||
+      recording.cpu_ns < LONG_WAIT_NS || !metric_holds_cpu_time(metric) ||
+      share_of_reading_clocks(profile, metric) < PACED_SHARE)
+    return;
+  note_warning("the split between lines is unreliable: the program paces itself by the clock, and "
+               "samples came only on the kernel's tick, which may be in step with it; %s",
+               recording.perf_was_refused
+                   ? "allow perf_event_open, as with sudo sysctl kernel.perf_event_paranoid=2"
+                   : "sample at 1000 Hz, with bprof --record or BPROF_HZ=1000");
 }
 
 void warn_if_empty(const Profile *profile, const Options *options) {

@@ -10,4 +10,7 @@ void warn_if_empty(const Profile *profile, const Options *options);
 /* Always fails: says why none of the user's sources is in the program. */
 bool explain_no_sources(const Profile *profile, GError **error);
 
+/* Warns where the only clock may have been in step with the program. */
+void warn_if_in_step(const Profile *profile);
+
 #endif

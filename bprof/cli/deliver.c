@@ -1,11 +1,13 @@
 #include "cli/deliver.h"
 
+#include "analyze/choice.h"
 #include "analyze/losses.h"
 #include "base/errors.h"
 #include "base/notes.h"
 #include "base/output.h"
 #include "cli/advice.h"
 #include "cli/terminal.h"
+#include "report/cells.h"
 #include "report/summary.h"
 #include "web/viewer.h"
 
@@ -72,12 +74,21 @@ static const char *overwritten_input(const Profile *profile, const Options *opti
   return options->base && is_same_file(&target, options->base) ? "the base" : NULL;
 }
 
+static GArray *find_functions(const Profile *profile, const Options *options, GError **error) {
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
+  return choose_functions(totals, options->what, line_order(totals, &options->view), error);
+}
+
 static bool write_report(const Profile *profile, const Options *options, FILE *out,
                          GError **error) {
   const Mode *mode = options->mode;
   bool is_on_screen = isatty(fileno(out));
   if (mode->is_binary && is_on_screen)
     return fail_usage(error, "%s is binary; write it to a file with -o", mode->option);
+  g_autoptr(GArray) functions =
+      mode->shows_functions ? find_functions(profile, options, error) : NULL;
+  if (mode->shows_functions && !functions)
+    return false;
   if (is_on_screen)
     terminal_end_progress();
   alert_of_losses(profile, mode->export || options->as_json ? NULL : out);
@@ -86,6 +97,7 @@ static bool write_report(const Profile *profile, const Options *options, FILE *o
                                                                                  error);
   ViewOptions view = options->view;
   view.screen = screen_of(out);
+  view.functions = functions;
   (options->as_json ? mode->json : mode->text)(profile, &view, out);
   return true;
 }

@@ -30,6 +30,9 @@ bool identify_program(const Options *options, Module *program, GError **error) {
     return true;
   if (options->mode == &SERVE_MODE && !path[strspn(path, "0123456789")])
     return fail(error, "%s; for a port, write --serve=%s", cause->message, path);
+  if (options->mode->shows_functions && !options->what && !g_file_test(path, G_FILE_TEST_EXISTS))
+    return fail(error, "%s; for a function or a line, write %s=%s", cause->message,
+                options->mode->option, path);
   const char *format = profile_format_of(path);
   if (!format)
     return fail(error, "%s", cause->message);
@@ -63,6 +66,18 @@ static bool choose_metric(const Loader *loader, Profile *profile, GError **error
   return fail(error, "%s has no metric '%s'; it has %s%s", profile_name(profile), loader->metric,
               names->str,
               g_str_equal(loader->metric, METRIC_WALL) ? ". Use --record --wall to get it" : "");
+}
+
+/* perf samples its events side by side, and the first one is no more the whole than any other. */
+static void note_other_events(const Profile *profile) {
+  g_autoptr(GString) others = g_string_new(NULL);
+  for (Id id = 0; id < profile->metrics->len; id++)
+    if (id != profile->metric && !profile_metric(profile, id)->is_part_of_another)
+      g_string_append_printf(others, "%s%s", others->len ? ", " : "",
+                             profile_metric(profile, id)->name);
+  if (others->len)
+    note_info("showing %s, and leaving out %s; --metric chooses another event",
+              profile_shown_metric(profile)->name, others->str);
 }
 
 /* Where a bmon.out is of one program alone, that one is as good as named. */
@@ -175,6 +190,8 @@ Profile *load_profiles(const Options *options, const Module *program, GError **e
     return NULL;
   if (!program && !options->records)
     require_only_program(profile);
+  if (!options->metric && !options->mode->export && g_strcmp0(profile->format, "perf script") == 0)
+    note_other_events(profile);
   return g_steal_pointer(&profile);
 }
 

@@ -17,6 +17,7 @@ typedef struct {
   bool shows_lines;     /* recursion must fold without changing any line's totals */
   bool shows_sources;   /* needs every executable line of the user's sources */
   bool shows_code;      /* needs the instructions of each sampled function */
+  bool shows_functions; /* the chosen ones alone */
   bool keeps_addresses; /* needs no names, and so no binaries */
   bool can_be_base;
 } Mode;

@@ -19,6 +19,7 @@ enum {
   OPTION_EXPORT,
   OPTION_FOCUS,
   OPTION_FROM,
+  OPTION_FUNCTION_VIEW,
   OPTION_HZ,
   OPTION_IGNORE,
   OPTION_INCLUSIVE,
@@ -46,6 +47,7 @@ static const char SHORT_OPTIONS[] = "-:d:hi:n:o:p:qs:";
 
 static const struct option LONG_OPTIONS[] = {
     {"as-sampled", no_argument, NULL, OPTION_AS_SAMPLED},
+    {"asm", optional_argument, NULL, OPTION_FUNCTION_VIEW},
     {"attach", required_argument, NULL, 'p'},
     {"base", required_argument, NULL, OPTION_BASE},
     {"canonical", no_argument, NULL, OPTION_CANONICAL},
@@ -64,6 +66,7 @@ static const struct option LONG_OPTIONS[] = {
     {"info", no_argument, NULL, OPTION_VIEW},
     {"json", no_argument, NULL, OPTION_JSON},
     {"lines", no_argument, NULL, OPTION_VIEW},
+    {"list", optional_argument, NULL, OPTION_FUNCTION_VIEW},
     {"metric", required_argument, NULL, OPTION_METRIC},
     {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},
     {"no-report", no_argument, NULL, OPTION_NO_REPORT},
@@ -226,6 +229,9 @@ static bool take_option(Options *options, int code, const char *name, char *valu
   case OPTION_VIEW:
   case OPTION_EXPORT:
     return choose_mode(options, name, value, error);
+  case OPTION_FUNCTION_VIEW:
+    options->what = value;
+    return choose_mode(options, name, NULL, error);
   case OPTION_SERVE:
     return choose_mode(options, name, NULL, error) &&
            (!value || parse_number("--serve", value, 0, UINT16_MAX, &options->port, error));
@@ -359,7 +365,7 @@ static bool check_combination(const Options *options, GError **error) {
     return fail_usage(error, "%s shows one profile over time, and takes no --base",
                       options->mode->option);
   if (options->view.shows_why && options->mode != &ANNOTATE_MODE &&
-      options->mode->text != print_lines)
+      options->mode->text != print_lines && !options->mode->shows_functions)
     return fail_usage(error, "--why goes with --lines");
   if (options->is_uncompressed && !options->mode->export_uncompressed)
     return fail_usage(error, "--uncompressed goes with --export=pprof");

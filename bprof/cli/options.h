@@ -18,6 +18,7 @@ typedef struct Options {
   const char *executable; /* or NULL */
   GPtrArray *profiles;    /* the operands and -i */
   bool has_input_option;
+  const char *what; /* of --list or --asm; or NULL */
   const char *base, *metric, *output;
   GArray *directories, *source_maps, *debug_dirs; /* of strings, ending with NULL */
   GRegex *focus, *ignore, *thread;

@@ -10,6 +10,7 @@
 #include "model/rewrite.h"
 #include "source/moves.h"
 #include "source/pairing.h"
+#include "symbol/demangle.h"
 #include "symbol/symbolize.h"
 #include "transform/canonical.h"
 #include "transform/filter.h"
@@ -104,6 +105,7 @@ static void transform(Profile *profile, const Options *options) {
   if (options->focus || options->ignore)
     filter_stacks(profile, options->focus, options->ignore);
   warn_if_empty(profile, options);
+  warn_if_in_step(profile);
   if (options->is_canonical)
     make_stacks_canonical(profile, options->mode->shows_lines ? FOLD_LOCATIONS : FOLD_FUNCTIONS);
   if (options->sample_period > 1)

@@ -8,6 +8,7 @@ enum { TABLE_ENTRIES_PER_INSTRUCTION = 64 };
 struct FlowGraph {
   uint32_t *first_way; /* by instruction, and one more for the end */
   Way *ways;
+  bool may_leave_indirectly;
 };
 
 typedef enum { UNSEEN, ON_PATH, DONE } Visit;
@@ -25,7 +26,7 @@ typedef struct {
   const Instruction *code;
   uint32_t count;
   Node *nodes;
-  uint32_t indirect_jumps, last_indirect_jump;
+  uint32_t tables, indirect_jumps, last_indirect_jump;
 } Builder;
 
 static uint32_t instruction_at(const Builder *builder, uint64_t address) {
@@ -62,13 +63,14 @@ static void find_jumps(Builder *builder) {
  * the first entry that is no instruction of this function. */
 static void read_table(Builder *builder, DwarfCursor table, uint64_t address, bool has_offsets,
                        uint64_t *allowance) {
-  for (; *allowance > 0; --*allowance) {
+  for (uint32_t entries = 1; *allowance > 0; --*allowance, entries++) {
     uint64_t entry = has_offsets ? address + (int32_t)dwarf_cursor_number(&table, sizeof(int32_t))
                                  : dwarf_cursor_number(&table, sizeof(uint64_t));
     uint32_t target = instruction_at(builder, entry);
     if (table.has_failed || target == NO_INSTRUCTION)
       return;
     builder->nodes[target].is_in_table = true;
+    builder->tables += entries == 2;
   }
 }
 
@@ -160,7 +162,7 @@ static GArray *list_arrivals(const Builder *builder) {
 /* A counting sort by where they lead. */
 static FlowGraph *group_arrivals(const GArray *arrivals, uint32_t count) {
   FlowGraph *graph = g_new(FlowGraph, 1);
-  *graph = (FlowGraph){g_new0(uint32_t, count + 1), g_new(Way, arrivals->len)};
+  *graph = (FlowGraph){g_new0(uint32_t, count + 1), g_new(Way, arrivals->len), false};
   for (guint i = 0; i < arrivals->len; i++)
     graph->first_way[g_array_index(arrivals, Arrival, i).to]++;
   for (uint32_t i = 0; i < count; i++)
@@ -184,7 +186,9 @@ FlowGraph *flow_graph_new(GArray *instructions, const ElfFile *file) {
   find_live_code(&builder);
   find_loops(&builder);
   g_autoptr(GArray) arrivals = list_arrivals(&builder);
-  return group_arrivals(arrivals, builder.count);
+  FlowGraph *graph = group_arrivals(arrivals, builder.count);
+  graph->may_leave_indirectly = builder.indirect_jumps > builder.tables;
+  return graph;
 }
 
 void flow_graph_free(FlowGraph *graph) {
@@ -196,4 +200,8 @@ void flow_graph_free(FlowGraph *graph) {
 const Way *flow_graph_ways(const FlowGraph *graph, uint32_t instruction, uint32_t *count) {
   *count = graph->first_way[instruction + 1] - graph->first_way[instruction];
   return graph->ways + graph->first_way[instruction];
+}
+
+bool flow_graph_may_leave_indirectly(const FlowGraph *graph) {
+  return graph->may_leave_indirectly;
 }

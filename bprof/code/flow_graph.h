@@ -23,4 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlowGraph, flow_graph_free)
 /* The ways to an instruction, which the graph owns. Only padding that never runs has none. */
 const Way *flow_graph_ways(const FlowGraph *graph, uint32_t instruction, uint32_t *count);
 
+/* Whether the function has more indirect jumps than its own tables explain. */
+bool flow_graph_may_leave_indirectly(const FlowGraph *graph);
+
 #endif

@@ -1,6 +1,7 @@
 #include "elf/debug_files.h"
 
 #include "base/errors.h"
+#include "elf/build_id_index.h"
 #include "elf/kept_copies.h"
 
 #include <elfutils/libdwelf.h>
@@ -83,20 +84,39 @@ static char *real_directory(const ElfFile *file) {
   return g_path_get_dirname(path ? path : file->path);
 }
 
+/* Reading a whole tree is slow, so this is the last resort. */
+static void add_any_with_build_id(Search *search, const char *const *directories) {
+  for (; search->build_id && directories && *directories; directories++)
+    add_paths_with_build_id(search->paths, *directories, search->build_id);
+}
+
+/* One that has the code, where a debug file has only its description. */
+static ElfFile *find_whole_copy(const Module *module, const Search *copies) {
+  ElfFile *any = NULL;
+  for (guint i = 0; i < copies->paths->len; i++) {
+    g_autoptr(ElfFile) file = elf_file_open(copies->paths->pdata[i], NULL);
+    Module found = file ? elf_file_describe(file) : (Module){0};
+    if (!module_same_build(module, &found))
+      continue;
+    g_clear_pointer(&any, elf_file_free);
+    any = g_steal_pointer(&file);
+    if (elf_section_named(any->elf, ".text"))
+      break;
+  }
+  return any;
+}
+
 ElfFile *find_module_copy(const Module *module, const char *const *directories) {
-  g_auto(Search) copies = search_for(NULL);
+  g_auto(Search) copies = search_for(module->build_id);
   add_below_all(&copies, directories, module_name(module));
   add_below_all(&copies, directories, module->path);
   add_kept_paths(copies.paths, module, KEPT_BINARY);
-  for (guint i = 0; i < copies.paths->len; i++) {
-    g_autoptr(ElfFile) file = elf_file_open(copies.paths->pdata[i], NULL);
-    Module found = file ? elf_file_describe(file) : (Module){0};
-    if (module_same_build(module, &found))
-      return g_steal_pointer(&file);
-  }
-  g_auto(Search) search = search_for(module->build_id);
-  add_build_id_paths(&search, directories);
-  return run_search(&search);
+  ElfFile *file = find_whole_copy(module, &copies);
+  if (file)
+    return file;
+  add_build_id_paths(&copies, directories);
+  add_any_with_build_id(&copies, directories);
+  return find_whole_copy(module, &copies);
 }
 
 /* For files that were split with no link: the usual names, which the build id must confirm. */
@@ -124,6 +144,10 @@ ElfFile *find_debug_file(const ElfFile *file, const char *const *directories, GE
   add_conventional_paths(&search, file, directory, directories);
   Module module = elf_file_describe(file);
   add_kept_paths(search.paths, &module, KEPT_DEBUG_FILE);
+  ElfFile *found = run_search(&search);
+  if (found)
+    return found;
+  add_any_with_build_id(&search, directories);
   return link ? run_search_for_named(&search, link, error) : run_search(&search);
 }
 

@@ -1,4 +1,5 @@
 bprof_libbprof_a_SOURCES += \
+  bprof/elf/build_id_index.c bprof/elf/build_id_index.h \
   bprof/elf/cursor.h \
   bprof/elf/debug_files.c bprof/elf/debug_files.h \
   bprof/elf/elf_file.c bprof/elf/elf_file.h \

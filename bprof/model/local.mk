@@ -1,4 +1,5 @@
 bprof_libbprof_a_SOURCES += \
+  bprof/model/entries.h \
   bprof/model/events.c bprof/model/events.h \
   bprof/model/instruction.h \
   bprof/model/metric.c bprof/model/metric.h \

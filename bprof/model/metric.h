@@ -46,8 +46,9 @@ typedef struct {
   double left_out;  /* sampled weight that filters have dropped */
   GArray *values;   /* Value by trace id; read it with metric_value */
   GArray *events;   /* Event, in no order. If metric_has_times, a trace's add up to its value. */
-  guint coarsened_count; /* how many events were left when they were last joined */
-  bool has_untimed;      /* some value came without an event */
+  guint coarsened_count;   /* how many events were left when they were last joined */
+  bool is_part_of_another; /* as one kind of core's cycles are of all cycles */
+  bool has_untimed;        /* some value came without an event */
   GArray *losses; /* Loss, each cause and detail once; they need not explain all of `unsampled` */
 } Metric;
 

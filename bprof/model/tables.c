@@ -1,6 +1,7 @@
 #include "model/tables.h"
 
 #include "base/hash.h"
+#include "base/intern.h"
 
 #include <inttypes.h>
 

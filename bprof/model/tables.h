@@ -2,12 +2,12 @@
 #ifndef BPROF_MODEL_TABLES_H
 #define BPROF_MODEL_TABLES_H
 
-#include "model/profile.h"
+#include "model/entries.h"
 
 /* Each maps an entry, or what identifies it, to its id. */
-struct ProfileIndex {
+typedef struct ProfileIndex {
   GHashTable *modules, *files, *functions, *locations, *label_sets, *traces, *threads, *comments;
-};
+} ProfileIndex;
 
 ProfileIndex *profile_index_new(void);
 void profile_index_free(ProfileIndex *index);

@@ -14,6 +14,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/id_map.c bprof/read/id_map.h \
   bprof/read/line_reader.c bprof/read/line_reader.h \
   bprof/read/perf.c bprof/read/perf.h \
+  bprof/read/perf_cores.c bprof/read/perf_cores.h \
   bprof/read/perf_line.c bprof/read/perf_line.h \
   bprof/read/perf_stack.c bprof/read/perf_stack.h \
   bprof/read/pprof.c bprof/read/pprof.h \

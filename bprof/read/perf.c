@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "read/bounds.h"
 #include "read/line_reader.h"
+#include "read/perf_cores.h"
 #include "read/perf_stack.h"
 
 /* What the last line that was not blank or a comment has added. */
@@ -204,6 +205,7 @@ bool read_perf(Input *input, const PerfLayout *layout, Profile *profile, GError 
   close_sample(&reader);
   if (profile->metrics->len == 0)
     profile_add_metric(profile, "samples", UNIT_COUNT);
+  add_sums_over_cores(profile);
   profile->has_stacks = reader.has_stack_lines;
   return line_reader_finish(lines, "a sample or a frame as perf script prints it", error);
 }

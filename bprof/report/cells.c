@@ -1,12 +1,13 @@
 #include "report/cells.h"
 
+#include "analyze/nameless.h"
 #include "analyze/units.h"
 #include "base/text.h"
 
 #include <math.h>
 #include <unistd.h>
 
-enum { DEFAULT_TEXT_ROWS = 20 };
+enum { DEFAULT_TEXT_ROWS = 20, DEFAULT_FUNCTIONS = 3 };
 
 const char *const MEASURE_NAMES[MEASURE_COUNT] = {"self", "own", "inclusive"};
 
@@ -14,6 +15,17 @@ guint shown_rows(const ViewOptions *options, guint available, bool is_json) {
   if (options->rows == DEFAULT_ROWS)
     return is_json ? available : MIN(available, DEFAULT_TEXT_ROWS);
   return options->rows == ALL_ROWS ? available : MIN(available, (guint)options->rows);
+}
+
+guint shown_functions(const ViewOptions *options, bool is_json) {
+  guint shown = shown_rows(options, options->functions->len, is_json);
+  return options->rows == DEFAULT_ROWS && !is_json ? MIN(shown, DEFAULT_FUNCTIONS) : shown;
+}
+
+void print_more_functions(const ViewOptions *options, guint shown, FILE *out) {
+  guint more = options->functions->len - shown;
+  if (more > 0)
+    print_prose(&options->screen, out, "%u more function%s; -n 0 shows all.", more, plural(more));
 }
 
 Measure line_order(const Totals *totals, const ViewOptions *options) {
@@ -120,4 +132,22 @@ void print_rows(const Table *table, guint shown, guint available, const Screen *
   fputc('\n', out);
   table_print(table, out);
   print_more_rows(shown, available, screen, out);
+}
+
+void print_nameless_functions(const Totals *totals, const ViewOptions *options, FILE *out) {
+  enum { USUAL_ROWS = 5 };
+  g_autoptr(GArray) functions = nameless_functions(totals->profile);
+  g_autoptr(Table) table = table_new(&options->screen);
+  guint shown = 0;
+  for (; shown < shown_rows(options, functions->len, false); shown++) {
+    const NamelessFunction *function = &g_array_index(functions, NamelessFunction, shown);
+    double share = share_of(totals, function->self.weight);
+    if ((shown == 0 || options->rows != ALL_ROWS) && (shown == USUAL_ROWS || fabs(share) < 0.01))
+      break;
+    table_row(table, share);
+    add_weight_cells(table, totals, "self", &function->self);
+    add_weight_cells(table, totals, "inclusive", &function->inclusive);
+    table_cell(table, "nameless function, by its start", COLUMN_TEXT, g_strdup(function->name));
+  }
+  print_rows(table, shown, functions->len, &options->screen, out);
 }

@@ -10,6 +10,10 @@ extern const char *const MEASURE_NAMES[MEASURE_COUNT];
 /* How many of `available` rows to show. */
 guint shown_rows(const ViewOptions *options, guint available, bool is_json);
 
+/* The same for the functions of --list and --asm, and a line on those that were left out. */
+guint shown_functions(const ViewOptions *options, bool is_json);
+void print_more_functions(const ViewOptions *options, guint shown, FILE *out);
+
 /* The order of --lines: the user's choice, else own time where there is any, else self. */
 Measure line_order(const Totals *totals, const ViewOptions *options);
 
@@ -50,5 +54,8 @@ void print_more_rows(guint shown, guint available, const Screen *screen, FILE *o
 
 /* A blank line, a table, and how many rows were left out of it. */
 void print_rows(const Table *table, guint shown, guint available, const Screen *screen, FILE *out);
+
+/* A table of the functions in nameless code, where one of them has a hundredth of the whole. */
+void print_nameless_functions(const Totals *totals, const ViewOptions *options, FILE *out);
 
 #endif

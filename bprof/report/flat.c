@@ -71,6 +71,7 @@ void print_flat(const Profile *profile, const ViewOptions *options, FILE *out) {
   }
   print_total(totals, screen, out);
   print_rows(table, shown, ranked->len, screen, out);
+  print_nameless_functions(totals, options, out);
   fputc('\n', out);
   if (profile->has_base)
     print_change_legend(screen, out);

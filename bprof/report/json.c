@@ -38,6 +38,18 @@ void json_set_waiting(json_t *object, const Split *split) {
   json_set_text(object, "system_call", split->system_call);
 }
 
+void json_set_why(json_t *object, const Why *why) {
+  json_t *weights = json_object();
+  for (Reason reason = 0; reason < REASON_COUNT; reason++)
+    if (why->weights[reason] != 0)
+      json_set_number(weights, REASON_KEYS[reason], why->weights[reason]);
+  json_object_set_new(object, "why", weights);
+  json_set_text(object, "library_function", why->library_function);
+  json_object_set_new(object, "vector_bits",
+                      why->vector_bits == VECTOR_BITS_NONE ? json_null()
+                                                           : json_integer(why->vector_bits));
+}
+
 json_t *json_heading(const Totals *totals) {
   const Metric *metric = profile_shown_metric(totals->profile);
   json_t *heading = json_object();

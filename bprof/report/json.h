@@ -3,6 +3,7 @@
 #define BPROF_REPORT_JSON_H
 
 #include "analyze/waiting.h"
+#include "analyze/why.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -21,6 +22,9 @@ json_t *json_named_row(const Profile *profile, const Row *row);
 
 /* Adds "runnable", "blocked" and "system_call". */
 void json_set_waiting(json_t *object, const Split *split);
+
+/* Adds "why", "library_function" and "vector_bits". */
+void json_set_why(json_t *object, const Why *why);
 
 /* The keys that every view starts with. */
 json_t *json_heading(const Totals *totals);

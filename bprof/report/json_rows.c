@@ -1,5 +1,6 @@
 /* --lines, --flat, --graph and --stacks as JSON. doc/reports.md lists the keys. */
 #include "analyze/call_graph.h"
+#include "analyze/nameless.h"
 #include "analyze/stacks.h"
 #include "analyze/why.h"
 #include "report/cells.h"
@@ -45,16 +46,21 @@ static json_t *cost_row(const Rows *rows, const Row *row) {
   return object;
 }
 
-static void set_why(json_t *object, const Why *why) {
-  json_t *weights = json_object();
-  for (Reason reason = 0; reason < REASON_COUNT; reason++)
-    if (why->weights[reason] != 0)
-      json_set_number(weights, REASON_KEYS[reason], why->weights[reason]);
-  json_object_set_new(object, "why", weights);
-  json_set_text(object, "library_function", why->library_function);
-  json_object_set_new(object, "vector_bits",
-                      why->vector_bits == VECTOR_BITS_NONE ? json_null()
-                                                           : json_integer(why->vector_bits));
+static json_t *heading_with_nameless(const Totals *totals) {
+  g_autoptr(GArray) functions = nameless_functions(totals->profile);
+  json_t *heading = json_heading(totals), *list = json_array();
+  for (guint i = 0; i < functions->len; i++) {
+    const NamelessFunction *function = &g_array_index(functions, NamelessFunction, i);
+    json_t *object = json_object();
+    json_set_text(object, "function", function->name);
+    json_set_text(object, "module", module_name(profile_module(totals->profile, function->module)));
+    json_set_number(object, "start", function->start);
+    json_set_number(object, "self", function->self.weight);
+    json_set_number(object, "inclusive", function->inclusive.weight);
+    json_array_append_new(list, object);
+  }
+  json_object_set_new(heading, "nameless_functions", list);
+  return heading;
 }
 
 static json_t *line_row(guint position, void *data) {
@@ -70,7 +76,7 @@ static json_t *line_row(guint position, void *data) {
   if (rows->splits)
     json_set_waiting(object, &rows->splits[line_row_id(rows->totals, row)]);
   if (rows->whys)
-    set_why(object, &g_array_index(rows->whys, Why, line_row_id(rows->totals, row)));
+    json_set_why(object, &g_array_index(rows->whys, Why, line_row_id(rows->totals, row)));
   g_autofree char *text = line_text(rows->texts, row);
   json_set_text(object, "text", text);
   return object;
@@ -84,7 +90,7 @@ void json_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
   g_autofree Split *splits =
       waiting_is_split(profile) ? split_by_line(totals, line_measure(totals, options)) : NULL;
   g_autoptr(GArray) whys = options->shows_why ? whys_new(totals, MEASURE_OWN) : NULL;
-  json_t *heading = json_heading(totals);
+  json_t *heading = heading_with_nameless(totals);
   json_set_text(heading, "interval", has_intervals(totals) ? "95% Wilson" : NULL);
   json_print(heading, shown_rows(options, ranked->len, true), line_row,
              &(Rows){.totals = totals,
@@ -133,7 +139,7 @@ static void json_functions(const Profile *profile, const ViewOptions *options, b
   g_autoptr(CallGraph) calls = is_graph ? call_graph_new(totals) : NULL;
   Measure order = options->has_sort ? options->sort : is_graph ? MEASURE_INCLUSIVE : MEASURE_SELF;
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->functions, order);
-  json_print(json_heading(totals), shown_rows(options, ranked->len, true), function_row,
+  json_print(heading_with_nameless(totals), shown_rows(options, ranked->len, true), function_row,
              &(Rows){.totals = totals, .ranked = ranked, .order = order, .calls = calls}, out);
 }
 

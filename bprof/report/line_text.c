@@ -23,7 +23,7 @@ void line_texts_free(LineTexts *texts) {
   g_free(texts);
 }
 
-char *line_text(LineTexts *texts, const Row *row) {
+static char *whole_line(LineTexts *texts, const Row *row) {
   if (row->file == NO_ID)
     return NULL;
   const File *file = profile_file(texts->profile, row->file);
@@ -31,6 +31,21 @@ char *line_text(LineTexts *texts, const Row *row) {
     texts->sources[row->file] = source_text_load(file->path, NULL);
   texts->was_tried[row->file] = true;
   const SourceText *source = texts->sources[row->file];
-  char *text = source ? source_text_line(source, row->line) : NULL;
+  return source ? source_text_line(source, row->line) : NULL;
+}
+
+char *line_text(LineTexts *texts, const Row *row) {
+  char *text = whole_line(texts, row);
   return text ? g_strstrip(text) : NULL;
+}
+
+char *indented_line_text(LineTexts *texts, const Row *row) {
+  enum { TAB_WIDTH = 4 };
+  g_autofree char *text = whole_line(texts, row);
+  if (!text)
+    return NULL;
+  int indent = 0;
+  for (const char *blank = text; *blank == ' ' || *blank == '\t'; blank++)
+    indent += *blank == ' ' ? 1 : TAB_WIDTH - indent % TAB_WIDTH;
+  return g_strdup_printf("%*s%s", indent, "", g_strstrip(text));
 }

@@ -13,4 +13,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LineTexts, line_texts_free)
 /* Without the blanks around it; NULL where there is none. The caller frees it. */
 char *line_text(LineTexts *texts, const Row *row);
 
+/* The same, with its indentation in spaces. */
+char *indented_line_text(LineTexts *texts, const Row *row);
+
 #endif

@@ -152,6 +152,8 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn
   }
   print_total(totals, screen, out);
   print_rows(table, shown, worth, screen, out);
+  if (order == MEASURE_SELF)
+    print_nameless_functions(totals, options, out);
   if (shown > 0)
     print_legend(totals, order, screen, out);
   if (whys && !profile_allows(totals->profile, CORRECTION_STALLS))

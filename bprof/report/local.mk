@@ -1,7 +1,9 @@
 bprof_libbprof_a_SOURCES += \
   bprof/report/annotate.c bprof/report/annotate.h \
+  bprof/report/assembly.c \
   bprof/report/cells.c bprof/report/cells.h \
   bprof/report/flat.c \
+  bprof/report/function_source.c \
   bprof/report/graph.c \
   bprof/report/info.c bprof/report/info.h \
   bprof/report/json.c bprof/report/json.h \

@@ -107,7 +107,7 @@ static void print_recording_losses(const Profile *profile, const Screen *screen,
   if (recording.perf_was_refused)
     print_prose(screen, out,
                 "The kernel refused perf_event_open, so samples came at its tick rate only; the "
-                "totals hold.");
+                "totals hold, but code that runs in step with the tick would be split unreliably.");
 }
 
 void print_losses(const Totals *totals, const Screen *screen, FILE *out) {

@@ -12,6 +12,7 @@ typedef struct {
   Measure sort;
   int rows; /* or one of the two above */
   bool shows_why;
+  const GArray *functions; /* from choose_functions, for --list and --asm */
   Screen screen;
 } ViewOptions;
 
@@ -19,5 +20,6 @@ typedef void View(const Profile *profile, const ViewOptions *options, FILE *out)
 
 View print_lines, print_flat, print_graph, print_stacks, print_info, print_timeline;
 View json_lines, json_flat, json_graph, json_stacks, json_info, json_timeline;
+View print_function_source, json_function_source, print_assembly, json_assembly;
 
 #endif

@@ -3,6 +3,8 @@
 #include "elf/debug_files.h"
 #include "elf/function_bounds.h"
 #include "symbol/debug_info.h"
+#include "symbol/demangle.h"
+#include "symbol/folding.h"
 
 struct Binary {
   const SymbolOptions *options;
@@ -44,6 +46,7 @@ Binary *binary_open(Profile *profile, Module *module, const SymbolOptions *optio
   if (!file)
     return NULL;
   Module found = elf_file_describe(file);
+  module->is_aarch64 = file->header.e_machine == EM_AARCH64;
   module->pointer_size = found.pointer_size;
   module->is_big_endian = found.is_big_endian;
   Binary *binary = g_new(Binary, 1);
@@ -91,6 +94,15 @@ bool binary_function_bounds(Binary *binary, uint64_t address, uint64_t *start, u
   return function_bounds_at(binary->bounds, address, start, end);
 }
 
+bool binary_function_code(Binary *binary, uint64_t address, CodeRange *range) {
+  if (!binary_function_bounds(binary, address, &range->start, &range->end))
+    return false;
+  DwarfCursor bytes = elf_file_bytes(binary->file, range->start);
+  range->bytes = bytes.next;
+  range->end = range->start + MIN(range->end - range->start, bytes.left);
+  return address >= range->start && address < range->end;
+}
+
 static DebugInfo *debug_info(Binary *binary) {
   if (binary->has_sought_info)
     return binary->info;
@@ -106,16 +118,60 @@ static DebugInfo *debug_info(Binary *binary) {
   return binary->info;
 }
 
-void binary_frames(Binary *binary, uint64_t address, GArray *frames) {
-  g_array_set_size(frames, 0);
-  const Symbol *symbol = symbols_at(binary_symbols(binary), address);
-  if (debug_info(binary))
-    debug_info_frames(binary->info, address, symbol, frames);
-  if (frames->len > 0 || !symbol)
-    return;
-  Frame frame = {.function = source_files_add_symbol(&binary->files, symbol->name, NO_ID, 0),
+static void add_symbol_frame(Binary *binary, const char *name, GArray *frames) {
+  Frame frame = {.function = source_files_add_symbol(&binary->files, name, NO_ID, 0),
                  .file = NO_ID};
   g_array_append_val(frames, frame);
+}
+
+static void find_frames(Binary *binary, uint64_t address, const Symbol *symbol, GArray *frames) {
+  g_array_set_size(frames, 0);
+  if (debug_info(binary))
+    debug_info_frames(binary->info, address, symbol, frames);
+  if (frames->len == 0 && symbol)
+    add_symbol_frame(binary, symbol->name, frames);
+}
+
+/* A system library's functions have many names, but not from folding. */
+static const char *joint_name(Binary *binary, const Symbol *symbol) {
+  bool may_be_folded = symbol && !module_is_system(binary->files.module) &&
+                       profile_allows(binary->files.profile, CORRECTION_FRAMES);
+  return may_be_folded ? folded_names(binary->symbols, symbol) : NULL;
+}
+
+bool binary_is_folded(Binary *binary, uint64_t address) {
+  return joint_name(binary, symbols_at(binary_symbols(binary), address));
+}
+
+void binary_frames(Binary *binary, uint64_t address, GArray *frames) {
+  const Symbol *symbol = symbols_at(binary_symbols(binary), address);
+  find_frames(binary, address, symbol, frames);
+  const char *names = joint_name(binary, symbol);
+  if (!names)
+    return;
+  Frame *physical = &g_array_index(frames, Frame, frames->len - 1);
+  Function joint = *profile_function(binary->files.profile, physical->function);
+  joint.name = names;
+  joint.linkage_name = NULL;
+  physical->function = source_files_add_function(&binary->files, joint);
+}
+
+void binary_folded_frames(Binary *binary, uint64_t address, const char *name, GArray *frames) {
+  find_frames(binary, address, symbols_at(binary_symbols(binary), address), frames);
+  const Function *kept = profile_function(binary->files.profile,
+                                          g_array_index(frames, Frame, frames->len - 1).function);
+  if (names_read_alike(kept->linkage_name ?: kept->name, name))
+    return;
+  Frame frame;
+  g_array_set_size(frames, 0);
+  if (debug_info(binary) && debug_info_folded_frame(binary->info, address, name, &frame))
+    g_array_append_val(frames, frame);
+  else
+    add_symbol_frame(binary, name, frames);
+}
+
+const char *binary_called_name(Binary *binary, uint64_t address) {
+  return debug_info(binary) ? debug_info_called_name(binary->info, address) : NULL;
 }
 
 bool binary_mark_code_lines(Binary *binary) {

@@ -2,6 +2,7 @@
 #ifndef BPROF_SYMBOL_BINARY_H
 #define BPROF_SYMBOL_BINARY_H
 
+#include "code/sweep.h"
 #include "symbol/source_files.h"
 #include "symbol/symbols.h"
 
@@ -21,8 +22,22 @@ Symbols *binary_symbols(Binary *binary);
 /* The extent of the function around an address: by its symbol, or else by its unwind data. */
 bool binary_function_bounds(Binary *binary, uint64_t address, uint64_t *start, uint64_t *end);
 
+/* The same, with its bytes. False where the file lacks them. */
+bool binary_function_code(Binary *binary, uint64_t address, CodeRange *range);
+
 /* Fills `frames` with the Frames of an address, the innermost first; none for nameless code. */
 void binary_frames(Binary *binary, uint64_t address, GArray *frames);
+
+/* The same, where the linker has laid several equal functions over each other, for the one with
+ * that symbol. Without such a name, binary_frames gives a function that bears all their names. */
+void binary_folded_frames(Binary *binary, uint64_t address, const char *name, GArray *frames);
+
+/* Whether that is so at an address. */
+bool binary_is_folded(Binary *binary, uint64_t address);
+
+/* The symbol of the function that the source calls, by the call whose last byte is there; or NULL.
+ */
+const char *binary_called_name(Binary *binary, uint64_t address);
 
 /* Enters each source file that the options want, with its code_lines. False if it had none. */
 bool binary_mark_code_lines(Binary *binary);

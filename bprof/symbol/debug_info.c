@@ -3,7 +3,10 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "elf/debug_files.h"
+#include "symbol/coroutines.h"
+#include "symbol/definitions.h"
 #include "symbol/functions.h"
+#include "symbol/openmp.h"
 #include "symbol/split_units.h"
 
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
@@ -25,6 +28,8 @@ struct DebugInfo {
   RangeMap *unit_map;
   LineTables *tables;
   Functions *functions;
+  GHashTable *regions;     /* the address of an OpenMP region's entry to the Id of its function */
+  GHashTable *definitions; /* from index_definitions, once it is needed */
   GError *trouble;
 };
 
@@ -123,7 +128,8 @@ DebugInfo *debug_info_open(const ElfFile *file, const ElfFile *code, const Sourc
                       .files = files,
                       .dwarf = dwarf,
                       .units = g_array_new(FALSE, FALSE, sizeof(Unit)),
-                      .unit_map = range_map_new()};
+                      .unit_map = range_map_new(),
+                      .regions = g_hash_table_new(NULL, NULL)};
   open_shared_file(info, debug_dirs);
   info->tables = line_tables_new(files, code, !info->lacks_shared_file);
   info->functions = functions_new(files, info->tables);
@@ -138,6 +144,8 @@ void debug_info_free(DebugInfo *info) {
   g_array_unref(info->units);
   range_map_free(info->unit_map);
   functions_free(info->functions);
+  g_hash_table_unref(info->regions);
+  g_clear_pointer(&info->definitions, g_hash_table_unref);
   line_tables_free(info->tables);
   dwarf_end(info->dwarf);
   dwarf_end(info->shared_dwarf);
@@ -168,6 +176,50 @@ static Id unnamed_function(const DebugInfo *info) {
                                    (Function){.name = name, .file = NO_ID, .is_unnamed = true});
 }
 
+static bool corrects_frames(const DebugInfo *info) {
+  return profile_allows(info->files->profile, CORRECTION_FRAMES);
+}
+
+static Id function_in_unit(DebugInfo *info, Unit *unit, Scope *scope, const Symbol *symbol) {
+  Id id = function_of_scope(info->functions, scope, symbol);
+  if (!is_ownerless_region(profile_function(info->files->profile, id)->name) ||
+      !corrects_frames(info))
+    return id;
+  void *known;
+  if (g_hash_table_lookup_extended(info->regions, scope->die.addr, NULL, &known))
+    return GPOINTER_TO_UINT(known);
+  Scope *owner =
+      region_owner(unit->scopes, line_table_of(info->tables, unit->die.cu), info->code, scope);
+  if (owner)
+    id = function_of_region(info->functions, function_of_scope(info->functions, owner, NULL));
+  g_hash_table_insert(info->regions, scope->die.addr, GUINT_TO_POINTER(id));
+  return id;
+}
+
+/* Whether an inlined scope is no call in the source, but a piece that the compiler cut out of its
+ * caller and then put back. gcc places the call of such a piece on the function's own name. */
+static bool is_rejoined_piece(Scope *scope, Scope *caller) {
+  Dwarf_Die *die = &scope->die;
+  if (die_origin(*die).addr == die_origin(caller->die).addr)
+    return die_number(die, DW_AT_call_line) == die_number(die, DW_AT_decl_line) &&
+           die_number(die, DW_AT_call_column) == die_number(die, DW_AT_decl_column) &&
+           dwarf_hasattr_integrate(die, DW_AT_decl_column);
+  if (is_ownerless_region(dwarf_diename(die)))
+    return is_ownerless_region(dwarf_diename(&caller->die));
+  g_autofree char *coroutine = coroutine_of_entry(die);
+  const char *name = dwarf_diename(die);
+  return coroutine && g_strcmp0(name, dwarf_diename(&caller->die)) == 0;
+}
+
+static bool continues_caller(const DebugInfo *info, const Scopes *scopes, Scope *scope) {
+  if (scope->kind == SCOPE_UNEXAMINED)
+    scope->kind =
+        corrects_frames(info) && is_rejoined_piece(scope, scopes_get(scopes, scope->caller))
+            ? SCOPE_PIECE
+            : SCOPE_CALL;
+  return scope->kind == SCOPE_PIECE;
+}
+
 void debug_info_frames(DebugInfo *info, uint64_t address, const Symbol *symbol, GArray *frames) {
   uint32_t index;
   if (!range_map_find(info->unit_map, address, &index))
@@ -183,18 +235,49 @@ void debug_info_frames(DebugInfo *info, uint64_t address, const Symbol *symbol, 
   Frame frame = {.file = row ? line_table_file(table, row->file) : NO_ID,
                  .line = row ? row->line : 0};
   for (; scope && scope->caller != NO_SCOPE; scope = scopes_get(scopes, scope->caller)) {
-    frame.function = function_of_scope(info->functions, scope, NULL);
+    if (continues_caller(info, scopes, scope))
+      continue;
+    frame.function = function_in_unit(info, unit, scope, NULL);
     g_array_append_val(frames, frame);
     frame.file = line_table_file(table, call_file(scope));
     frame.line = die_number(&scope->die, DW_AT_call_line);
   }
   if (scope)
-    frame.function = function_of_scope(info->functions, scope, symbol);
+    frame.function = function_in_unit(info, unit, scope, symbol);
   else if (symbol)
     frame.function = function_of_symbol(info->functions, table, symbol);
   else
     frame.function = unnamed_function(info);
   g_array_append_val(frames, frame);
+}
+
+const char *debug_info_called_name(DebugInfo *info, uint64_t address) {
+  uint32_t index;
+  if (!range_map_find(info->unit_map, address, &index))
+    return NULL;
+  const Scopes *scopes = unit_scopes(info, unit_at(info, index));
+  Scope *scope = scopes_at(scopes, address);
+  while (scope && scope->caller != NO_SCOPE)
+    scope = scopes_get(scopes, scope->caller);
+  return scope ? name_called_before(&scope->die, address + 1) : NULL;
+}
+
+bool debug_info_folded_frame(DebugInfo *info, uint64_t address, const char *name, Frame *frame) {
+  if (!info->definitions) {
+    info->definitions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    for (guint i = 0; i < info->units->len; i++)
+      index_definitions(&unit_at(info, i)->die, info->definitions);
+  }
+  const Dwarf_Die *die = g_hash_table_lookup(info->definitions, name);
+  if (!die)
+    return false;
+  Scope scope = {*die, NO_SCOPE, SCOPE_CALL};
+  Id id = function_of_scope(info->functions, &scope, NULL);
+  const Function *function = profile_function(info->files->profile, id);
+  *frame = (Frame){id, function->file,
+                   line_table_folded_line(line_table_of(info->tables, die->cu), address,
+                                          function->file, function->line)};
+  return true;
 }
 
 /* clang may give the line of an inlined call no row of its own. */

@@ -18,6 +18,13 @@ void debug_info_free(DebugInfo *info);
  * `symbol` is the one at that address, or NULL. */
 void debug_info_frames(DebugInfo *info, uint64_t address, const Symbol *symbol, GArray *frames);
 
+/* The symbol that the source calls, by the call whose last byte is at `address`; or NULL. */
+const char *debug_info_called_name(DebugInfo *info, uint64_t address);
+
+/* The frame at an address for the function with this symbol, whose code was folded into another's.
+ */
+bool debug_info_folded_frame(DebugInfo *info, uint64_t address, const char *name, Frame *frame);
+
 /* Enters each file that the options want, with its code_lines. False if there was none. */
 bool debug_info_mark_code_lines(DebugInfo *info, const SymbolOptions *options);
 

@@ -1,7 +1,8 @@
 #include "symbol/demangle.h"
 
 #include "model/rewrite.h"
-#include "symbol/symbolize.h"
+#include "symbol/coroutines.h"
+#include "symbol/symbol.h"
 
 #if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
@@ -14,7 +15,6 @@
  * refer to its own parts so as to unfold to gigabytes. */
 enum { MAX_MANGLED_LENGTH = 8192, MAX_DEMANGLED_LENGTH = 65536 };
 
-#define PLT_SUFFIX "@plt"
 #define FORTRAN_SEPARATOR "_MOD_"
 
 bool is_mangled(const char *name) {
@@ -68,27 +68,68 @@ char *demangle(const char *name, DemangleStyle style) {
   return g_string_free(sink.text, !is_done);
 }
 
-static bool is_clone_suffix(const char *suffix) {
-  static const char *const words[] = {"cold",       "constprop", "isra", "part",   "lto_priv",
-                                      "localalias", "clone",     "llvm", "__uniq", "specialized"};
-  size_t length = strcspn(suffix, ".");
-  for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-    if (strlen(words[i]) == length && strncmp(suffix, words[i], length) == 0)
-      return true;
-  return false;
+/* What compilers append to the symbol of a piece of a function, and of a whole copy. */
+static const char *const PIECE_WORDS[] = {"cold",   "part",    "__part",  "actor",
+                                          "resume", "destroy", "cleanup", NULL};
+static const char *const COPY_WORDS[] = {
+    "constprop", "isra", "lto_priv", "localalias", "clone", "llvm", "__uniq", "specialized", NULL};
+
+/* Rust's older names have dots of their own, as in "core..clone..Clone", and end with a hash. */
+static const char *suffixes_of(const char *symbol) {
+  enum { HASH_DIGITS = 16 };
+  for (const char *hash = symbol; is_mangled(symbol) && (hash = strstr(hash, "17h"));) {
+    hash += strlen("17h");
+    if (strspn(hash, "0123456789abcdef") == HASH_DIGITS && hash[HASH_DIGITS] == 'E')
+      return hash + HASH_DIGITS;
+  }
+  return *symbol ? symbol + 1 : symbol;
+}
+
+/* The dot before the first suffix that is one of `words`, or NULL. */
+static const char *find_suffix(const char *symbol, const char *const *words) {
+  for (const char *dot = suffixes_of(symbol); (dot = strchr(dot, '.')); dot++) {
+    size_t length = strcspn(dot + 1, ".@");
+    for (const char *const *word = words; *word; word++)
+      if (strlen(*word) == length && strncmp(dot + 1, *word, length) == 0)
+        return dot;
+  }
+  return NULL;
+}
+
+/* Go's "pool.destroy" and "bytes.clone" are whole names. gcc numbers what it appends to a C name,
+ * but for ".cold" and ".localalias". */
+static bool is_appended(const char *symbol, const char *dot) {
+  const char *next = dot + 1 + strcspn(dot + 1, ".");
+  return is_mangled(symbol) || (*next && g_ascii_isdigit(next[1])) ||
+         g_str_has_prefix(dot, ".cold") || g_str_has_prefix(dot, ".localalias") ||
+         g_str_has_prefix(dot, ".specialized");
+}
+
+bool symbol_is_piece(const char *symbol) {
+  const char *dot = find_suffix(symbol, PIECE_WORDS);
+  return dot && is_appended(symbol, dot);
+}
+
+static void cut_suffix(char *name, const char *const *words) {
+  const char *dot = find_suffix(name, words);
+  if (dot && is_appended(name, dot))
+    name[dot - name] = '\0';
 }
 
 char *symbol_function_name(const char *symbol) {
   if (g_str_has_suffix(symbol, PLT_SUFFIX) || !*symbol)
     return g_strdup(symbol);
-  char *name = g_strndup(symbol, 1 + strcspn(symbol + 1, "@"));
-  for (char *dot = name; (dot = strchr(dot + 1, '.'));) {
-    if (is_clone_suffix(dot + 1)) {
-      *dot = '\0';
-      break;
-    }
-  }
+  char *name = coroutine_of_symbol(symbol) ?: g_strndup(symbol, 1 + strcspn(symbol + 1, "@"));
+  cut_suffix(name, PIECE_WORDS);
+  cut_suffix(name, COPY_WORDS);
   return name;
+}
+
+bool names_read_alike(const char *first, const char *second) {
+  if (g_str_equal(first, second))
+    return true;
+  g_autofree char *a = demangle(first, WITH_PARAMETERS), *b = demangle(second, WITH_PARAMETERS);
+  return g_str_equal(a ?: first, b ?: second);
 }
 
 static void demangle_function(Function *function, void *data) {

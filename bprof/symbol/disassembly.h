@@ -2,22 +2,18 @@
 #ifndef BPROF_SYMBOL_DISASSEMBLY_H
 #define BPROF_SYMBOL_DISASSEMBLY_H
 
-#include "code/sweep.h"
-#include "symbol/binary.h"
+#include "symbol/destinations.h"
 
 typedef struct Disassembler Disassembler;
 
 /* All arguments must outlive the result. */
 Disassembler *disassembler_new(Profile *profile, Id module, Binary *binary, Decoder *decoder,
-                               const SymbolOptions *options);
+                               Destinations *destinations, const SymbolOptions *options);
 void disassembler_free(Disassembler *disassembler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Disassembler, disassembler_free)
 
 /* Adds a routine to the profile, from the result of sweep_code. */
 void disassemble_routine(Disassembler *disassembler, const CodeRange *range,
                          const GArray *instructions);
-
-/* For a Location's imported_callee. `address` is a return address less one. */
-const char *imported_callee_at(Disassembler *disassembler, uint64_t address);
 
 #endif

@@ -1,6 +1,8 @@
 #include "symbol/functions.h"
 
+#include "symbol/coroutines.h"
 #include "symbol/demangle.h"
+#include "symbol/openmp.h"
 #include "symbol/qualified_names.h"
 
 typedef enum { C, CPLUSPLUS, ASSEMBLY, OTHER } Language;
@@ -12,19 +14,25 @@ struct Functions {
   const SourceFiles *files;
   LineTables *tables;
   QualifiedNames *names;
+  DieParents *parents;
   GHashTable *known;       /* the address of an abstract origin, or a Symbol, to its Id */
   GHashTable *typed_units; /* Dwarf_CU to whether it describes types */
 };
 
 Functions *functions_new(const SourceFiles *files, LineTables *tables) {
   Functions *functions = g_new(Functions, 1);
-  *functions = (Functions){files, tables, qualified_names_new(), g_hash_table_new(NULL, NULL),
+  *functions = (Functions){files,
+                           tables,
+                           qualified_names_new(),
+                           die_parents_new(),
+                           g_hash_table_new(NULL, NULL),
                            g_hash_table_new(NULL, NULL)};
   return functions;
 }
 
 void functions_free(Functions *functions) {
   qualified_names_free(functions->names);
+  die_parents_free(functions->parents);
   g_hash_table_unref(functions->known);
   g_hash_table_unref(functions->typed_units);
   g_free(functions);
@@ -99,6 +107,9 @@ static bool is_rust_closure(const char *name) {
 static const char *choose_name(Functions *functions, Dwarf_Die *origin, Language language,
                                const Symbol *symbol) {
   const char *name = dwarf_diename(origin), *linkage_name = die_linkage_name(origin);
+  g_autofree char *coroutine = language == CPLUSPLUS ? coroutine_of_entry(origin) : NULL;
+  if (coroutine)
+    return intern(coroutine);
   if (linkage_name && is_mangled(linkage_name) && !is_rust_closure(name))
     return linkage_name;
   if (!name)
@@ -117,16 +128,35 @@ static void place_at_opening_row(LineTable *table, uint64_t address, Function *f
 }
 
 /* The file's number counts in the unit that holds the attribute, which LTO and dwz set apart. */
-static void place_function(Functions *functions, Scope *scope, Function *function) {
+static bool place_at_declaration(Functions *functions, Dwarf_Die *die, Function *function) {
   Dwarf_Attribute attribute;
   Dwarf_Word index;
+  if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) != 0)
+    return false;
+  function->file = line_table_file(line_table_of(functions->tables, attribute.cu), index);
+  function->line = die_number(die, DW_AT_decl_line);
+  return true;
+}
+
+/* gcc gives no place to what it makes up: a lambda's call operator, an implicit constructor, an
+ * OpenMP region. Their first instruction may be from any header, so the class or function around
+ * them is asked first. */
+static void place_function(Functions *functions, Scope *scope, Function *function) {
+  if (place_at_declaration(functions, &scope->die, function))
+    return;
   Dwarf_Addr base, start, end;
-  if (dwarf_formudata(dwarf_attr_integrate(&scope->die, DW_AT_decl_file, &attribute), &index) ==
-      0) {
-    function->file = line_table_file(line_table_of(functions->tables, attribute.cu), index);
-    function->line = die_number(&scope->die, DW_AT_decl_line);
-  } else if (dwarf_ranges(&scope->die, 0, &base, &start, &end) > 0) {
+  if (dwarf_ranges(&scope->die, 0, &base, &start, &end) > 0)
     place_at_opening_row(line_table_of(functions->tables, scope->die.cu), start, function);
+  Dwarf_Die declaration = die_declaration(scope->die), around;
+  Function outer;
+  if (!die_enclosing_scope(functions->parents, &declaration, &around) ||
+      dwarf_tag(&around) == DW_TAG_namespace || dwarf_tag(&around) == DW_TAG_module)
+    return;
+  around = die_declaration(around);
+  if (place_at_declaration(functions, &around, &outer) &&
+      (dwarf_tag(&around) != DW_TAG_subprogram || outer.file != function->file)) {
+    function->file = outer.file;
+    function->line = outer.line;
   }
 }
 
@@ -154,6 +184,16 @@ Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol) {
     function->linkage_name = intern(linkage_name);
   }
   return id;
+}
+
+Id function_of_region(Functions *functions, Id owner) {
+  Function region = *profile_function(functions->files->profile, owner);
+  bool is_readable_cplusplus = strchr(region.name, '(');
+  g_autofree char *name = g_strconcat(
+      region.name, is_readable_cplusplus ? " [clone " REGION_SUFFIX "]" : REGION_SUFFIX, NULL);
+  region.name = name;
+  region.linkage_name = NULL;
+  return source_files_add_function(functions->files, region);
 }
 
 Id function_of_symbol(Functions *functions, LineTable *table, const Symbol *symbol) {

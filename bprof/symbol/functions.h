@@ -15,6 +15,9 @@ void functions_free(Functions *functions);
  * NULL. */
 Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol);
 
+/* The function that stands for the OpenMP regions of another, named as newer clang names them. */
+Id function_of_region(Functions *functions, Id owner);
+
 /* The function of code that has lines but no entry. */
 Id function_of_symbol(Functions *functions, LineTable *table, const Symbol *symbol);
 

@@ -187,6 +187,33 @@ const LineRow *line_table_row(LineTable *table, uint64_t address) {
   return sequence ? line_rows_find(&table->rows, sequence, address) : NULL;
 }
 
+GArray *line_table_addresses(LineTable *table, Id file, uint32_t line) {
+  GArray *addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+  for (guint i = 0; load_rows(table) && i < table->rows.rows->len; i++) {
+    const LineRow *row = &g_array_index(table->rows.rows, LineRow, i);
+    if (row->line == line && line_table_file(table, row->file) == file &&
+        find_sequence(table, row->address))
+      g_array_append_val(addresses, row->address);
+  }
+  return addresses;
+}
+
+/* A function's sequence opens at its brace, which is on the line of its name or soon after. */
+uint32_t line_table_folded_line(LineTable *table, uint64_t address, Id file, uint32_t line) {
+  enum { LONGEST_HEADING = 16 };
+  const LineSequence *best = NULL;
+  for (guint i = 0; load_rows(table) && i < table->rows.sequences->len; i++) {
+    const LineSequence *sequence = sequence_at(table, i);
+    const LineRow *first = first_row(table, sequence);
+    if (address >= first->address && address < sequence->end &&
+        first->line - line <= LONGEST_HEADING && line_table_file(table, first->file) == file &&
+        (!best || first->line < first_row(table, best)->line))
+      best = sequence;
+  }
+  const LineRow *row = best ? line_rows_find(&table->rows, best, address) : NULL;
+  return row && row->line >= line && line_table_file(table, row->file) == file ? row->line : 0;
+}
+
 const LineRow *line_table_opening_row(LineTable *table, uint64_t address) {
   const LineSequence *sequence = find_sequence(table, address);
   if (!sequence)

@@ -31,6 +31,13 @@ const LineRow *line_table_row(LineTable *table, uint64_t address);
 /* The first of the rows at the address of that one, which is where a function opens. */
 const LineRow *line_table_opening_row(LineTable *table, uint64_t address);
 
+/* The address of each live row for a line of a file of the profile, as an array of uint64_t. */
+GArray *line_table_addresses(LineTable *table, Id file, uint32_t line);
+
+/* The line that a function which is defined at `file` and `line` has at an address, where the
+ * linker has laid several functions over each other. 0 if it has none of its own there. */
+uint32_t line_table_folded_line(LineTable *table, uint64_t address, Id file, uint32_t line);
+
 /* Adds the addresses that the table covers to `map`. */
 void line_table_add_ranges(LineTable *table, RangeMap *map, uint32_t value);
 

@@ -4,9 +4,9 @@
 #include "code/stall.h"
 #include "code/sweep.h"
 #include "model/routine.h"
+#include "symbol/demangle.h"
 #include "symbol/disassembly.h"
 #include "symbol/locations.h"
-#include "symbol/sites.h"
 
 struct CodePass {
   Profile *profile;
@@ -38,15 +38,6 @@ static Site *site_of(const ModulePass *pass, Id location) {
 
 static uint64_t address_of(const ModulePass *pass, Id location) {
   return profile_location(pass->whole->profile, location)->address;
-}
-
-static bool find_function(const ModulePass *pass, uint64_t address, CodeRange *range) {
-  if (!binary_function_bounds(pass->binary, address, &range->start, &range->end))
-    return false;
-  DwarfCursor bytes = elf_file_bytes(binary_file(pass->binary), range->start);
-  range->bytes = bytes.next;
-  range->end = range->start + MIN(range->end - range->start, bytes.left);
-  return address >= range->start && address < range->end;
 }
 
 /* Where the binary has no lines, the names that a reader gave are as good as any. */
@@ -150,7 +141,7 @@ static void examine_functions(const ModulePass *pass, const Id *locations, guint
       note_progress("reading code", first, count);
     FunctionPass function = {.locations = locations + first};
     end = first + 1;
-    if (!find_function(pass, address_of(pass, locations[first]), &function.range))
+    if (!binary_function_code(pass->binary, address_of(pass, locations[first]), &function.range))
       continue;
     /* One symbol may lie inside another, but no byte is decoded twice. */
     covered = MAX(covered, function.range.start);
@@ -164,12 +155,16 @@ static void examine_functions(const ModulePass *pass, const Id *locations, guint
   }
 }
 
-static void name_imported_callees(const ModulePass *pass, const GArray *locations) {
+/* C++ exports what it calls, and there the callee's own name is the more readable. */
+static void name_imported_callees(const ModulePass *pass, Destinations *destinations,
+                                  const GArray *locations) {
   for (guint i = 0; i < locations->len; i++) {
     Id id = g_array_index(locations, Id, i);
     Location *location = profile_location(pass->whole->profile, id);
-    if (site_of(pass, id)->is_caller && location_has_lines(location))
-      location->imported_callee = imported_callee_at(pass->disassembler, location->address);
+    if (!site_of(pass, id)->is_caller || !location_has_lines(location))
+      continue;
+    const char *name = destination_of_call(destinations, location->address).import;
+    location->imported_callee = name && !is_mangled(name) ? name : NULL;
   }
 }
 
@@ -179,15 +174,13 @@ CodePass *code_pass_new(Profile *profile, const SymbolOptions *options) {
   return pass;
 }
 
-void code_pass_read_module(CodePass *whole, Id id, Binary *binary, const GArray *locations) {
+void code_pass_read_module(CodePass *whole, Id id, Binary *binary, Destinations *destinations,
+                           const GArray *locations) {
   Module *module = profile_module(whole->profile, id);
   InstructionSet set = instruction_set_of(binary_file(binary)->header.e_machine);
-  module->is_aarch64 = set == INSTRUCTION_SET_AARCH64;
   g_autoptr(Decoder) decoder = decoder_new(set);
-  if (!decoder)
-    return;
   g_autoptr(Disassembler) disassembler =
-      disassembler_new(whole->profile, id, binary, decoder, whole->options);
+      disassembler_new(whole->profile, id, binary, decoder, destinations, whole->options);
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   ModulePass pass = {.whole = whole,
                      .binary = binary,
@@ -197,8 +190,12 @@ void code_pass_read_module(CodePass *whole, Id id, Binary *binary, const GArray 
                      .is_binned = module->has_binned_addresses,
                      .steps_back = set != INSTRUCTION_SET_AARCH64 &&
                                    profile_allows(whole->profile, CORRECTION_STALLS)};
-  name_imported_callees(&pass, locations);
+  name_imported_callees(&pass, destinations, locations);
   examine_functions(&pass, &g_array_index(locations, Id, 0), locations->len);
+}
+
+const Site *code_pass_sites(const CodePass *pass) {
+  return pass->sites;
 }
 
 void code_pass_finish(CodePass *pass) {

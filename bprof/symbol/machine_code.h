@@ -4,7 +4,8 @@
 #ifndef BPROF_SYMBOL_MACHINE_CODE_H
 #define BPROF_SYMBOL_MACHINE_CODE_H
 
-#include "symbol/binary.h"
+#include "symbol/destinations.h"
+#include "symbol/sites.h"
 
 typedef struct CodePass CodePass;
 
@@ -12,7 +13,11 @@ typedef struct CodePass CodePass;
 CodePass *code_pass_new(Profile *profile, const SymbolOptions *options);
 
 /* `locations` has the Id of each of the module's locations that fits the binary, by address. */
-void code_pass_read_module(CodePass *pass, Id module, Binary *binary, const GArray *locations);
+void code_pass_read_module(CodePass *pass, Id module, Binary *binary, Destinations *destinations,
+                           const GArray *locations);
+
+/* By location, for those that there were at the start. */
+const Site *code_pass_sites(const CodePass *pass);
 
 /* Rewrites the traces, and frees the pass. */
 void code_pass_finish(CodePass *pass);

@@ -7,9 +7,13 @@
 
 #define NO_SCOPE UINT32_MAX
 
+/* Whether an inlined scope is a call in the source, or a piece of its caller. */
+typedef enum { SCOPE_UNEXAMINED, SCOPE_CALL, SCOPE_PIECE } ScopeKind;
+
 typedef struct {
   Dwarf_Die die;
   uint32_t caller; /* the scope that it was inlined into; NO_SCOPE for a real function */
+  ScopeKind kind;
 } Scope;
 
 typedef struct {

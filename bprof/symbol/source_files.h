@@ -2,7 +2,8 @@
 #ifndef BPROF_SYMBOL_SOURCE_FILES_H
 #define BPROF_SYMBOL_SOURCE_FILES_H
 
-#include "symbol/symbolize.h"
+#include "model/profile.h"
+#include "symbol/symbol_options.h"
 
 typedef struct {
   Profile *profile;

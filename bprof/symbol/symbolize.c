@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "symbol/addresses.h"
+#include "symbol/calls.h"
 #include "symbol/locations.h"
 #include "symbol/machine_code.h"
 
@@ -27,6 +28,7 @@ typedef struct {
   const SymbolOptions *options;
   Given given;
   CodePass *code;
+  CallPass *calls;
   GArray *strays; /* Id of each of perf's locations that has no module */
 } Pass;
 
@@ -118,6 +120,10 @@ static bool resolve_locations(Job *job, Binary *binary, GArray *resolved) {
     location.address_kind = ADDRESS_ELF;
     location.address = placement->address;
     location.symbol_offset = 0;
+    uint64_t end;
+    if (location.frame_count == 0 &&
+        !binary_function_bounds(binary, location.address, &location.nameless_start, &end))
+      location.nameless_start = 0;
     location_replace(job->pass->profile, placement->location, location);
     g_array_append_val(resolved, placement->location);
   }
@@ -135,6 +141,16 @@ static bool report_trouble(const Job *job, const GError *trouble, GError **error
   return true;
 }
 
+static void read_code(const Job *job, Binary *binary, const GArray *resolved) {
+  const Pass *pass = job->pass;
+  g_autoptr(Destinations) destinations = destinations_new(binary);
+  if (!destinations)
+    return;
+  code_pass_read_module(pass->code, job->id, binary, destinations, resolved);
+  call_pass_read_module(pass->calls, &(OpenModule){pass->profile, job->id, binary, destinations},
+                        code_pass_sites(pass->code));
+}
+
 /* That a file has debug data is not enough: it may all be that of a static library. */
 static bool use_binary(Job *job, Binary *binary, GError **error) {
   Module *module = job->module;
@@ -142,7 +158,7 @@ static bool use_binary(Job *job, Binary *binary, GError **error) {
   g_autoptr(GArray) resolved = g_array_new(FALSE, FALSE, sizeof(Id));
   bool has_lines = resolve_locations(job, binary, resolved);
   if (resolved->len > 0)
-    code_pass_read_module(job->pass->code, job->id, binary, resolved);
+    read_code(job, binary, resolved);
   bool is_sampled = job->placements->len > 0, is_system = module_is_system(module);
   if (job->pass->options->wants_code_lines && (is_sampled || !is_system))
     has_lines |= binary_mark_code_lines(binary);
@@ -238,6 +254,17 @@ static void share_out_locations(Pass *pass, Job *jobs) {
   }
 }
 
+/* Required modules go first, so that an error comes with no warnings before it. The rest is the
+ * order in which calls mostly run, which calls.h asks for. */
+typedef enum { TURN_REQUIRED, TURN_PROGRAM, TURN_LIBRARY, TURN_SYSTEM, TURN_COUNT } Turn;
+
+static Turn turn_of(const Module *module) {
+  return module->is_required        ? TURN_REQUIRED
+         : module->is_program       ? TURN_PROGRAM
+         : module_is_system(module) ? TURN_SYSTEM
+                                    : TURN_LIBRARY;
+}
+
 bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
   guint count = profile->modules->len;
   if (count == 0)
@@ -246,6 +273,7 @@ bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
   Pass pass = {.profile = profile,
                .options = options,
                .code = code_pass_new(profile, options),
+               .calls = call_pass_new(profile),
                .strays = strays};
   g_autofree Job *jobs = g_new(Job, count);
   for (Id id = 0; id < count; id++)
@@ -254,16 +282,16 @@ bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
                      .module = profile_module(profile, id),
                      .placements = g_array_new(FALSE, FALSE, sizeof(Placement))};
   share_out_locations(&pass, jobs);
-  /* Required modules go first, so that an error comes with no warnings before it. */
   bool is_sound = true;
-  for (int is_required = true; is_required >= false; is_required--)
+  for (Turn turn = 0; turn < TURN_COUNT; turn++)
     for (Id id = 0; is_sound && id < count; id++)
-      if (jobs[id].module->is_required == is_required)
+      if (turn_of(jobs[id].module) == turn)
         is_sound = run_job(&jobs[id], error);
   for (Id id = 0; id < count; id++) {
     qualify_given_paths(&jobs[id]);
     g_array_unref(jobs[id].placements);
   }
   code_pass_finish(pass.code);
+  call_pass_finish(pass.calls);
   return is_sound;
 }

@@ -1,12 +1,14 @@
 #include "symbol/symbols.h"
 
 #include "symbol/demangle.h"
+#include "symbol/labels.h"
 #include "symbol/plt.h"
 
 struct Symbols {
   GArray *all; /* Symbol, by start, the best alias last */
   RangeMap *map;
   GHashTable *by_name; /* to a GPtrArray of Symbol; made on first use */
+  GHashTable *exports; /* from a name to its function's start; made on first use */
   bool is_complete;
 };
 
@@ -42,6 +44,9 @@ static bool read_table(Symbols *symbols, const ElfFile *file, const char *sectio
             entry.st_size ? entry.st_value + entry.st_size : section_end(file->elf, entry.st_shndx),
         .is_sized = entry.st_size > 0,
         .is_local = GELF_ST_BIND(entry.st_info) == STB_LOCAL,
+        .is_typed = GELF_ST_TYPE(entry.st_info) != STT_NOTYPE,
+        .is_resolver = GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC,
+        .is_weak = GELF_ST_BIND(entry.st_info) == STB_WEAK,
     };
     symbols->is_complete |= symbol.is_local && GELF_ST_VISIBILITY(entry.st_other) == STV_DEFAULT;
     g_array_append_val(symbols->all, symbol);
@@ -78,10 +83,21 @@ static void end_unsized_symbols(Symbols *symbols) {
   }
 }
 
+static void extend_over_labels(Symbols *symbols) {
+  Symbol *function = NULL;
+  for (guint i = 0; i < symbols->all->len; i++) {
+    Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+    if (!symbol->is_label)
+      function = symbol;
+    else if (function)
+      function->end = symbol->end;
+  }
+}
+
 static void map_symbols(Symbols *symbols, bool is_sized) {
   for (guint i = 0; i < symbols->all->len; i++) {
     const Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
-    if (symbol->is_sized == is_sized)
+    if (symbol->is_sized == is_sized && !symbol->is_label)
       range_map_add(symbols->map, symbol->start, symbol->end, i);
   }
 }
@@ -95,6 +111,8 @@ Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file) {
   plt_add_symbols(file, symbols->all);
   g_array_sort(symbols->all, compare_symbols);
   end_unsized_symbols(symbols);
+  mark_labels(file, symbols->all);
+  extend_over_labels(symbols);
   map_symbols(symbols, false);
   map_symbols(symbols, true);
   return symbols;
@@ -102,6 +120,7 @@ Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file) {
 
 void symbols_free(Symbols *symbols) {
   g_clear_pointer(&symbols->by_name, g_hash_table_unref);
+  g_clear_pointer(&symbols->exports, g_hash_table_unref);
   range_map_free(symbols->map);
   g_array_unref(symbols->all);
   g_free(symbols);
@@ -111,6 +130,15 @@ const Symbol *symbols_at(Symbols *symbols, uint64_t address) {
   uint32_t index;
   return range_map_find(symbols->map, address, &index) ? &g_array_index(symbols->all, Symbol, index)
                                                        : NULL;
+}
+
+guint symbols_sharing_start(const Symbols *symbols, const Symbol *symbol, const Symbol **first) {
+  const Symbol *all = (const Symbol *)symbols->all->data, *end = symbol;
+  for (*first = symbol; *first > all && (*first)[-1].start == symbol->start;)
+    --*first;
+  while (end < all + symbols->all->len && end->start == symbol->start)
+    end++;
+  return end - *first;
 }
 
 /* Takes `name`, which may be NULL. */
@@ -141,6 +169,21 @@ const GPtrArray *symbols_named(Symbols *symbols, const char *name) {
   }
   g_autofree char *plain = symbol_function_name(name);
   return g_hash_table_lookup(symbols->by_name, plain);
+}
+
+/* Of a name with several versions, a new program gets the one with two @. */
+uint64_t symbols_export(Symbols *symbols, const char *name) {
+  bool is_new = !symbols->exports;
+  if (is_new)
+    symbols->exports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; is_new && i < symbols->all->len; i++) {
+    const Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+    const char *version = strchrnul(symbol->name, '@');
+    if (!symbol->is_local && !symbol->is_resolver && (!*version || version[1] == '@'))
+      g_hash_table_insert(symbols->exports, g_strndup(symbol->name, version - symbol->name),
+                          GSIZE_TO_POINTER(symbol->start));
+  }
+  return GPOINTER_TO_SIZE(g_hash_table_lookup(symbols->exports, name));
 }
 
 bool symbols_are_complete(const Symbols *symbols) {

@@ -3,13 +3,7 @@
 #define BPROF_SYMBOL_SYMBOLS_H
 
 #include "elf/elf_file.h"
-
-typedef struct {
-  const char *name; /* as in the table, with any version or clone suffix */
-  uint64_t start, end;
-  bool is_sized; /* else `end` is a guess, or equal to `start` */
-  bool is_local;
-} Symbol;
+#include "symbol/symbol.h"
 
 typedef struct Symbols Symbols;
 
@@ -21,9 +15,16 @@ void symbols_free(Symbols *symbols);
  * so code whose name was stripped is not taken for its neighbour. */
 const Symbol *symbols_at(Symbols *symbols, uint64_t address);
 
+/* How many symbols start where `symbol` does, itself included. `*first` is the first of them. */
+guint symbols_sharing_start(const Symbols *symbols, const Symbol *symbol, const Symbol **first);
+
 /* The symbols that another tool may print as `name`: mangled, or demangled with or without its
  * parameters. NULL if there are none. */
 const GPtrArray *symbols_named(Symbols *symbols, const char *name);
+
+/* Where the function that the module exports by this name starts. 0 if there is none, or if the
+ * loader picks one of several. */
+uint64_t symbols_export(Symbols *symbols, const char *name);
 
 /* Whether static functions have symbols too. */
 bool symbols_are_complete(const Symbols *symbols);

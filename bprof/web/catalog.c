@@ -64,40 +64,21 @@ static void add_function(Catalog *catalog, Id function) {
   numbering_add(&catalog->files, profile_function(catalog->profile, function)->file);
 }
 
-static guint line_hash(const void *key) {
-  const CatalogLine *line = key;
-  return hash_mix(hash_mix(hash_mix(line->file, (uint64_t)line->line << 32), line->function),
-                  (uintptr_t)line->name);
-}
-
-static gboolean line_equal(const void *left, const void *right) {
-  const CatalogLine *a = left, *b = right;
-  return a->file == b->file && a->line == b->line && a->function == b->function &&
-         a->name == b->name;
-}
-
-static CatalogLine line_of_frame(const Profile *profile, const Frame *frame, const char *name) {
-  if (frame->file != NO_ID && frame->line > 0)
-    return (CatalogLine){frame->file, frame->line, NO_ID, NULL};
-  bool is_nameless = profile_function(profile, frame->function)->is_unnamed;
-  return (CatalogLine){frame->file, 0, frame->function, is_nameless ? name : NULL};
-}
-
 static void add_sites(Catalog *catalog, const bool *is_reached) {
   const Profile *profile = catalog->profile;
-  g_autoptr(GHashTable) lines = g_hash_table_new(line_hash, line_equal);
+  g_autoptr(GHashTable) lines = g_hash_table_new(line_key_hash, line_key_equal);
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
     for (uint32_t i = 0; is_reached[id] && i < location->frame_count; i++) {
       const Frame *frame = &location->frames[i];
       const char *name = code_name(profile, frame->function, id);
-      CatalogLine line = line_of_frame(profile, frame, name);
+      LineKey line = line_key_of(profile, id, frame);
       add_function(catalog, frame->function);
       numbering_add(&catalog->files, frame->file);
-      Site site = {catalog->functions.numbers[frame->function],
-                   find_or_add(lines, catalog->lines, &line, sizeof line),
-                   find_or_add(names, catalog->names, name, 0)};
+      PageSite site = {catalog->functions.numbers[frame->function],
+                       find_or_add(lines, catalog->lines, &line, sizeof line),
+                       find_or_add(names, catalog->names, name, 0)};
       g_array_append_val(catalog->sites, site);
     }
     catalog->first_site[id + 1] = catalog->sites->len;
@@ -123,7 +104,7 @@ Catalog *catalog_new(const Profile *profile) {
       .threads = numbering_new(profile->threads),
       .lines = g_ptr_array_new_with_free_func(g_free),
       .names = g_ptr_array_new(),
-      .sites = g_array_new(FALSE, FALSE, sizeof(Site)),
+      .sites = g_array_new(FALSE, FALSE, sizeof(PageSite)),
       .first_site = g_new0(Id, profile->locations->len + 1),
       .stacks = g_ptr_array_new(),
       .stack_of_trace = g_new(Id, profile->traces->len),

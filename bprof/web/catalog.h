@@ -3,7 +3,7 @@
 #ifndef BPROF_WEB_CATALOG_H
 #define BPROF_WEB_CATALOG_H
 
-#include "model/profile.h"
+#include "analyze/line_key.h"
 
 /* Gives some of a profile's ids the numbers 0, 1, 2... */
 typedef struct {
@@ -11,25 +11,17 @@ typedef struct {
   Id *numbers; /* by id; NO_ID if it has none */
 } Numbering;
 
-/* A row of the lines view, by the rule in analyze/totals.h. */
-typedef struct {
-  Id file; /* or NO_ID */
-  uint32_t line;
-  Id function;      /* NO_ID where there is a line, which all its functions share */
-  const char *name; /* of nameless code; else NULL */
-} CatalogLine;
-
 /* One frame of one location, as numbers in the catalog. */
 typedef struct {
   Id function, line, name;
-} Site;
+} PageSite;
 
 typedef struct {
   const Profile *profile; /* borrowed */
   Numbering files, functions, threads;
-  GPtrArray *lines;   /* CatalogLine, with the profile's ids */
+  GPtrArray *lines;   /* LineKey, with the profile's ids */
   GPtrArray *names;   /* interned */
-  GArray *sites;      /* Site */
+  GArray *sites;      /* PageSite */
   Id *first_site;     /* by location, and one more for the end; the innermost frame first */
   GPtrArray *stacks;  /* a Trace for each distinct stack */
   Id *stack_of_trace; /* by trace */

@@ -36,11 +36,11 @@ static void put_samples(GString *bytes, const Catalog *catalog) {
 
 static void put_sites(GString *bytes, const GArray *sites) {
   for (guint i = 0; i < sites->len; i++)
-    put_integer(bytes, g_array_index(sites, Site, i).function);
+    put_integer(bytes, g_array_index(sites, PageSite, i).function);
   for (guint i = 0; i < sites->len; i++)
-    put_integer(bytes, g_array_index(sites, Site, i).line);
+    put_integer(bytes, g_array_index(sites, PageSite, i).line);
   for (guint i = 0; i < sites->len; i++)
-    put_integer(bytes, g_array_index(sites, Site, i).name);
+    put_integer(bytes, g_array_index(sites, PageSite, i).name);
 }
 
 static void put_stacks(GString *bytes, const Catalog *catalog) {

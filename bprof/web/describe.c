@@ -69,7 +69,7 @@ static json_t *excerpt(const SourceText *text, uint32_t number) {
 static json_t *describe_lines(const Catalog *catalog, const ShownSource *sources) {
   json_t *lines = json_array();
   for (guint i = 0; i < catalog->lines->len; i++) {
-    const CatalogLine *line = catalog->lines->pdata[i];
+    const LineKey *line = catalog->lines->pdata[i];
     int32_t file = number_of(&catalog->files, line->file);
     json_array_append_new(
         lines, json_pack("{si sI so so*}", "file", file, "line", (json_int_t)line->line, "text",

@@ -141,8 +141,11 @@ static void append_modules(Writer *writer) {
                          .file_size = module->file_size,
                          .mtime_ns = module->mtime_ns,
                          .code_hash = module->code_hash};
-    g_autofree char *path = module->path[0] == '[' ? g_strdup(module->path)
-                                                   : g_canonicalize_filename(module->path, NULL);
+    /* ".." must stay: behind a symbolic link, only the file system knows where it leads. */
+    g_autofree char *current = g_get_current_dir();
+    g_autofree char *path = module->path[0] == '[' || module->path[0] == '/'
+                                ? g_strdup(module->path)
+                                : g_build_filename(current, module->path, NULL);
     append(writer, BMON_MODULE, &record, sizeof record, (const char *[]){path, module->build_id});
   }
 }

@@ -1,5 +1,6 @@
 #include "walk.h"
 
+#include "bare_leaf.h"
 #include "module_record.h"
 #include "rules.h"
 
@@ -103,6 +104,10 @@ WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) 
         module ? rule_for(thread->recent_rules, module, address) : rule_without_module(&walk);
     if (!rule || (module && !number))
       return WALK_BLOCKED;
+    Rule bare;
+    if (rule->kind == RULE_UNKNOWN && walk.interrupted &&
+        find_bare_leaf_rule(module, walk.pc, walk.bases[REGISTER_SP], &bare))
+      rule = &bare;
     if (rule->kind == RULE_NOT_CODE && !walk.interrupted)
       break;
     uintptr_t offset = module ? address - module->bias : address;

@@ -28,8 +28,8 @@ def cross(shared_work):
 def emulate(work, cross, source, flags, *arguments, status=0):
     compile_program(work, source, "prog", *flags, f"-L{cross / 'lib'}", "-lbmon",
                     cc=f"{TARGET}-gcc")
-    result = work.run("qemu-aarch64", "-cpu", "max", "./prog", *arguments, status=status,
-                      env={"BPROF_HZ": "1000"})
+    result = work.run("qemu-aarch64", "-L", f"/usr/{TARGET}", "-cpu", "max", "./prog", *arguments,
+                      status=status, env={"BPROF_HZ": "1000"})
     assert result.stderr == "" and profiles(work.path) == ["bmon.out"]
     return work.view("--flat", "prog")
 

@@ -36,3 +36,16 @@ def test_starting_the_unwinder_touches_no_limit_and_no_pipe(work):
 def test_a_program_may_reuse_its_first_environment(guest):
     guest.run_like_plain("title.c", 100)
     assert weight(guest.flat(), "inclusive", function="main") > 200 * MS - guest.slack(4)
+
+
+def test_a_library_behind_a_link_and_two_dots_is_found(guest):
+    work = guest.work
+    for folder in ("bin", "lib"):
+        (work / "release" / folder).mkdir(parents=True)
+    (work / "current").symlink_to("release/bin")
+    compile_program(work, "plugin.c", "release/lib/libplugin.so", "-shared", "-fPIC")
+    source = work.write("host.c", "void plugin(double); int main(void) { plugin(100); }")
+    guest.build(source, f"-L{work / 'release/lib'}", "-lplugin",
+                f"-Wl,-rpath,{work / 'current'}/../lib")
+    guest.run()
+    assert share(guest.flat(), "inclusive", function="plugin") > 0.7

@@ -1,0 +1,93 @@
+#include "bare_leaf.h"
+
+#include "system.h"
+
+#ifdef __x86_64__
+
+enum { MOST_PUSHES = 8, LONGEST_LEAF = 16 << 10, CALL_SIZE = 5, JUMP_SIZE = 6 };
+
+static bool is_code(uintptr_t address, size_t size) {
+  Module scratch;
+  const Module *module = module_at(address, &scratch);
+  return module && module_holds(module, address, size, PF_R | PF_X);
+}
+
+static uintptr_t relative_to(const uint8_t *end) {
+  int32_t offset;
+  memcpy(&offset, end - sizeof offset, sizeof offset);
+  return (uintptr_t)end + offset;
+}
+
+static const uint8_t *past_landing_mark(const uint8_t *code) {
+  return memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? code + 4 : code; /* endbr64 */
+}
+
+static uintptr_t word_at(uintptr_t address) {
+  return address % sizeof address == 0 && is_readable((const void *)address)
+             ? *(const uintptr_t *)address
+             : 0;
+}
+
+/* Where the direct call before a return address leads, through any linker stub; or 0. */
+static uintptr_t target_of_call(uintptr_t return_address) {
+  const uint8_t *end = (const uint8_t *)return_address;
+  if (!is_code(return_address - JUMP_SIZE, JUMP_SIZE))
+    return 0;
+  if (end[-JUMP_SIZE] == 0xff && end[-CALL_SIZE] == 0x15) /* call *slot(%rip) */
+    return word_at(relative_to(end));
+  uintptr_t target = end[-CALL_SIZE] == 0xe8 ? relative_to(end) : 0;
+  if (!is_code(target, CODE_WINDOW))
+    return 0;
+  const uint8_t *stub = past_landing_mark((const uint8_t *)target);
+  return stub[0] == 0xff && stub[1] == 0x25 ? word_at(relative_to(stub + JUMP_SIZE)) : target;
+}
+
+/* Bytes that only look like it cost a caller, and no more. */
+static bool may_move_stack(const uint8_t *code, const uint8_t *end) {
+  for (; code + 2 < end; code++) {
+    bool is_constant = code[1] == 0x81 || code[1] == 0x83; /* as in sub $n,%rsp */
+    if ((code[0] & 0xfb) == 0x48 &&
+        (((is_constant || code[1] == 0x29 || code[1] == 0x89) && (code[2] & 0xc7) == 0xc4) ||
+         ((code[1] == 0x8d || code[1] == 0x8b || code[1] == 0x2b) && code[0] == 0x48 &&
+          (code[2] & 0x38) == 0x20)))
+      return true;
+  }
+  return false;
+}
+
+/* Whether the code from `entry` to `pc` has pushed exactly so many registers, and nothing else. */
+static bool has_pushed(const uint8_t *entry, const uint8_t *pc, int count, Rule *rule) {
+  *rule = (Rule){.cfa = {.base = REGISTER_SP, .offset = 8 * (count + 1)},
+                 .pc = {.base = BASE_CFA, .offset = -8, .load = true},
+                 .fp = {.base = REGISTER_FP},
+                 .spare = {.base = REGISTER_SPARE}};
+  const uint8_t *code = past_landing_mark(entry);
+  int pushes = 0;
+  for (; code < pc && (code[code[0] == 0x41] & 0xf8) == 0x50; code += 1 + (code[0] == 0x41)) {
+    Formula slot = {.base = BASE_CFA, .offset = -8 * (++pushes + 1), .load = true};
+    rule->fp = code[0] == 0x55 ? slot : rule->fp;
+    rule->spare = code[0] == 0x53 ? slot : rule->spare;
+    if (code + 4 <= pc && memcmp(code, "\x55\x48\x89\xe5", 4) == 0) /* and mov %rsp,%rbp */
+      code += 3;
+  }
+  return pushes == count && !may_move_stack(code, pc);
+}
+
+bool find_bare_leaf_rule(const Module *module, uintptr_t pc, uintptr_t sp, Rule *rule) {
+  for (int count = 0; count <= MOST_PUSHES; count++) {
+    uintptr_t entry = target_of_call(word_at(sp + count * sizeof sp));
+    if (entry && pc - entry < LONGEST_LEAF &&
+        module_holds(module, entry, pc - entry + 4, PF_R | PF_X))
+      return has_pushed((const uint8_t *)entry, (const uint8_t *)pc, count, rule);
+  }
+  return false;
+}
+
+#else
+
+/* The link register may be stale, and nothing here can prove that it is not. */
+bool find_bare_leaf_rule(const Module *module, uintptr_t pc, uintptr_t sp, Rule *rule) {
+  return false;
+}
+
+#endif
