@@ -2,8 +2,11 @@
 tests_unit_run_SOURCES = tests/unit/main.c tests/unit/suites.h
 tests_unit_run_CPPFLAGS = $(COMMAND_CPPFLAGS) $(CHECK_CFLAGS)
 tests_unit_run_CFLAGS = $(COMMAND_CFLAGS)
-tests_unit_run_LDADD = $(UNIT_OBJECTS) $(COMMAND_LIBS) $(CHECK_LIBS)
-tests_unit_run_DEPENDENCIES = $(UNIT_OBJECTS) bprof/libbprof.a
+tests_unit_run_LDADD = $(UNIT_OBJECTS) $(UNIT_RUNTIME) $(COMMAND_LIBS) $(CHECK_LIBS)
+tests_unit_run_DEPENDENCIES = $(UNIT_OBJECTS) $(UNIT_RUNTIME) bprof/libbprof.a
+
+# The parts of libbmon that work without a signal.
+UNIT_RUNTIME = $(patsubst %,libbmon/sigsafe/%.o,account append descriptor mapping state store tree)
 
 # Every tests/unit/test_*.c is a suite, and needs no mention here.
 UNIT_OBJECTS = $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/tests/unit/test_*.c))

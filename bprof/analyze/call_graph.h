@@ -1,8 +1,12 @@
-/* Each function's callers and callees. */
+/* Which function calls which, inlined calls included. */
 #ifndef BPROF_ANALYZE_CALL_GRAPH_H
 #define BPROF_ANALYZE_CALL_GRAPH_H
 
-#include "analyze/edges.h"
+#include "analyze/edge_table.h"
+#include "analyze/totals.h"
+
+/* An array of Edge, the largest absolute weight first. */
+GArray *edges_new(const Totals *totals);
 
 typedef enum { SIDE_CALLERS, SIDE_CALLEES, SIDE_COUNT } Side;
 

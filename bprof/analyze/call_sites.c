@@ -1,6 +1,6 @@
 #include "analyze/call_sites.h"
 
-#include "analyze/edges.h"
+#include "analyze/call_graph.h"
 #include "base/hash.h"
 
 typedef struct {

@@ -2,7 +2,13 @@
 #ifndef BPROF_ANALYZE_EDGE_TABLE_H
 #define BPROF_ANALYZE_EDGE_TABLE_H
 
-#include "analyze/edges.h"
+#include "analyze/tally.h"
+
+typedef struct {
+  Id caller, callee; /* functions; equal for direct recursion */
+  Tally cost;        /* of the traces with this call on their stack, each once; or the estimate */
+  uint64_t calls;    /* where the profile has arcs */
+} Edge;
 
 typedef struct {
   GArray *edges;

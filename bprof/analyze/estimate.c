@@ -1,7 +1,5 @@
 #include "analyze/estimate.h"
 
-#include "analyze/edge_table.h"
-
 typedef struct {
   guint first_edge, next_edge, end_edge; /* its calls, in edges sorted by caller */
   guint visit, lowest_visit;             /* Tarjan's numbers, from 1 */

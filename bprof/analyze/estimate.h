@@ -2,7 +2,7 @@
 #ifndef BPROF_ANALYZE_ESTIMATE_H
 #define BPROF_ANALYZE_ESTIMATE_H
 
-#include "analyze/edges.h"
+#include "analyze/edge_table.h"
 
 /* The function whose machine code holds a location. */
 Id physical_function(const Profile *profile, Id location);

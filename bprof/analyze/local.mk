@@ -3,7 +3,6 @@ bprof_libbprof_a_SOURCES += \
   bprof/analyze/call_sites.c bprof/analyze/call_sites.h \
   bprof/analyze/choice.c bprof/analyze/choice.h \
   bprof/analyze/edge_table.c bprof/analyze/edge_table.h \
-  bprof/analyze/edges.c bprof/analyze/edges.h \
   bprof/analyze/estimate.c bprof/analyze/estimate.h \
   bprof/analyze/excerpts.c bprof/analyze/excerpts.h \
   bprof/analyze/line_key.c bprof/analyze/line_key.h \

@@ -311,17 +311,9 @@ static void find_programs(const Reader *reader) {
 }
 
 static void warn_of_losses(const Profile *profile, const char *name) {
-  double overflow_ns = 0, unsignalled_ns = 0;
-  for (Id id = 0; id < profile->processes->len; id++) {
-    const Process *process = profile_process(profile, id);
-    overflow_ns += process->overflow_ns;
-    if (process->signal_was_lost)
-      unsignalled_ns += process_unsampled_ns(process);
-  }
-  if (unsignalled_ns > 0)
-    note_warning("%s lacks samples for %.2f s, because the program took the sampling signal for "
-                 "itself; make it leave alone the signals that it does not use",
-                 name, unsignalled_ns / 1e9);
+  double overflow_ns = 0;
+  for (Id id = 0; id < profile->processes->len; id++)
+    overflow_ns += profile_process(profile, id)->overflow_ns;
   if (overflow_ns > 0)
     note_warning("%s filled up, so %.2f s are counted under " OVERFLOW_FUNCTION " and not on their "
                  "stacks; record again with a lower BPROF_HZ or BPROF_DEPTH",

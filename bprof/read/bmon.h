@@ -5,9 +5,6 @@
 #include "base/input.h"
 #include "model/profile.h"
 
-/* Whether these first bytes of a file begin a bmon.out, even one that is cut inside its magic. */
-bool looks_like_bmon(const uint8_t *bytes, size_t size);
-
 /* Fills a new profile. */
 bool read_bmon(Input *input, Profile *profile, GError **error);
 

@@ -1,7 +1,6 @@
 #include "read/bmon_records.h"
 
 #include "base/errors.h"
-#include "read/bmon.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -52,4 +52,7 @@ const char *records_text(const Records *records, int index);
 /* Sets the error for a fault in the current record, and is false. */
 bool records_corrupt(Records *records, const char *fault, GError **error);
 
+/* Whether these first bytes of a file begin a bmon.out, even one that is cut inside its magic. */
+bool looks_like_bmon(const uint8_t *bytes, size_t size);
+
 #endif

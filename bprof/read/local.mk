@@ -20,7 +20,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/pprof.c bprof/read/pprof.h \
   bprof/read/pprof_code.c \
   bprof/read/pprof_metrics.c \
-  bprof/read/pprof_reader.h \
+  bprof/read/pprof_reader.c bprof/read/pprof_reader.h \
   bprof/read/pprof_samples.c \
   bprof/read/pprof_split.c bprof/read/pprof_split.h \
   bprof/read/read.c bprof/read/read.h \

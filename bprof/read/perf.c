@@ -34,8 +34,8 @@ typedef struct {
 
 static bool is_clock(const char *event) {
   size_t length = strcspn(event, ":/");
-  return span_equals((Span){event, length}, "cpu-clock") ||
-         span_equals((Span){event, length}, "task-clock");
+  return slice_equals((Slice){event, length}, "cpu-clock") ||
+         slice_equals((Slice){event, length}, "task-clock");
 }
 
 static Id add_event(PerfReader *reader, const PerfHeader *header) {

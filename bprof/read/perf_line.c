@@ -9,85 +9,85 @@
 
 enum { MAX_HEX_LENGTH = 16, MAX_PID = 1 << 22, PERIOD_WIDTH = 10 };
 
-bool span_equals(Span span, const char *text) {
-  return span.length == strlen(text) && memcmp(span.start, text, span.length) == 0;
+bool slice_equals(Slice slice, const char *text) {
+  return slice.length == strlen(text) && memcmp(slice.start, text, slice.length) == 0;
 }
 
-static const char *span_end(Span span) {
-  return span.start + span.length;
+static const char *slice_end(Slice slice) {
+  return slice.start + slice.length;
 }
 
-static Span trimmed(const char *start, const char *end) {
+static Slice trimmed(const char *start, const char *end) {
   while (start < end && g_ascii_isspace(*start))
     start++;
   while (end > start && g_ascii_isspace(end[-1]))
     end--;
-  return (Span){start, end - start};
+  return (Slice){start, end - start};
 }
 
-static bool cut_suffix(Span *span, const char *suffix) {
+static bool cut_suffix(Slice *slice, const char *suffix) {
   size_t length = strlen(suffix);
-  if (span->length < length || memcmp(span_end(*span) - length, suffix, length) != 0)
+  if (slice->length < length || memcmp(slice_end(*slice) - length, suffix, length) != 0)
     return false;
-  span->length -= length;
+  slice->length -= length;
   return true;
 }
 
-/* How many of the span's last characters are in `set`. */
-static size_t trailing(Span span, const char *set) {
+/* How many of the slice's last characters are in `set`. */
+static size_t trailing(Slice slice, const char *set) {
   size_t count = 0;
-  while (count < span.length && strchr(set, span_end(span)[-1 - (ptrdiff_t)count]))
+  while (count < slice.length && strchr(set, slice_end(slice)[-1 - (ptrdiff_t)count]))
     count++;
   return count;
 }
 
 /* Empty at the end of the line. */
-static Span word_at(const char *text) {
+static Slice word_at(const char *text) {
   text += strspn(text, BLANKS);
-  return (Span){text, strcspn(text, BLANKS)};
+  return (Slice){text, strcspn(text, BLANKS)};
 }
 
-static Span word_after(Span word) {
-  return word_at(span_end(word));
+static Slice word_after(Slice word) {
+  return word_at(slice_end(word));
 }
 
-static Span last_word(Span span) {
-  const char *start = span_end(span);
-  while (start > span.start && !g_ascii_isspace(start[-1]))
+static Slice last_word(Slice slice) {
+  const char *start = slice_end(slice);
+  while (start > slice.start && !g_ascii_isspace(start[-1]))
     start--;
-  return (Span){start, span_end(span) - start};
+  return (Slice){start, slice_end(slice) - start};
 }
 
-static bool is_number(Span word) {
+static bool is_number(Slice word) {
   return word.length > 0 && strspn(word.start, DIGITS) == word.length;
 }
 
-static bool is_address(Span word) {
+static bool is_address(Slice word) {
   return word.length > 0 && word.length <= MAX_HEX_LENGTH &&
          strspn(word.start, HEX_DIGITS) == word.length;
 }
 
-static bool is_time(Span word) {
+static bool is_time(Slice word) {
   size_t seconds = strspn(word.start, DIGITS);
   if (seconds == 0 || word.start[seconds] != '.')
     return false;
   size_t fraction = strspn(word.start + seconds + 1, DIGITS);
-  return fraction > 0 && seconds + fraction + 2 == word.length && span_end(word)[-1] == ':';
+  return fraction > 0 && seconds + fraction + 2 == word.length && slice_end(word)[-1] == ':';
 }
 
-static bool is_event(Span word) {
-  return word.length > 1 && span_end(word)[-1] == ':';
+static bool is_event(Slice word) {
+  return word.length > 1 && slice_end(word)[-1] == ':';
 }
 
-static bool is_cpu(Span word) {
-  return word.length > 2 && word.start[0] == '[' && span_end(word)[-1] == ']' &&
+static bool is_cpu(Slice word) {
+  return word.length > 2 && word.start[0] == '[' && slice_end(word)[-1] == ']' &&
          strspn(word.start + 1, "-" DIGITS) == word.length - 2;
 }
 
 /* TID or PID/TID, where either may be -1. */
-static bool is_id(Span word) {
+static bool is_id(Slice word) {
   return word.length > 0 && strspn(word.start, "-/" DIGITS) == word.length &&
-         g_ascii_isdigit(span_end(word)[-1]);
+         g_ascii_isdigit(slice_end(word)[-1]);
 }
 
 static uint32_t id_value(const char *text) {
@@ -95,19 +95,19 @@ static uint32_t id_value(const char *text) {
   return value > 0 && value <= UINT32_MAX ? value : 0;
 }
 
-static Span without_last_word(Span span) {
-  return trimmed(span.start, last_word(span).start);
+static Slice without_last_word(Slice slice) {
+  return trimmed(slice.start, last_word(slice).start);
 }
 
 /* COMM [PID/]TID [CPU], taken from the right, since a command may hold spaces and numbers. */
-static void parse_thread(Span rest, PerfHeader *header) {
+static void parse_thread(Slice rest, PerfHeader *header) {
   /* `-F +misc` puts the processor's mode after these. */
-  Span mode = last_word(rest), before_mode = last_word(without_last_word(rest));
+  Slice mode = last_word(rest), before_mode = last_word(without_last_word(rest));
   if (strspn(mode.start, "KUHGg") == mode.length && (is_id(before_mode) || is_cpu(before_mode)))
     rest = without_last_word(rest);
   if (is_cpu(last_word(rest)))
     rest = without_last_word(rest);
-  Span id = last_word(rest);
+  Slice id = last_word(rest);
   if (is_id(id)) {
     const char *slash = memchr(id.start, '/', id.length);
     header->pid = slash ? id_value(id.start) : 0;
@@ -118,22 +118,22 @@ static void parse_thread(Span rest, PerfHeader *header) {
 }
 
 /* With no time between them, only its wider column tells a period from a thread id. */
-static bool ends_in_period(Span columns) {
-  Span number = last_word(columns), rest = without_last_word(columns);
+static bool ends_in_period(Slice columns) {
+  Slice number = last_word(columns), rest = without_last_word(columns);
   if (!is_number(number))
     return false;
-  Span before = last_word(rest);
-  return number.start + number.length - span_end(rest) > PERIOD_WIDTH || is_cpu(before) ||
+  Slice before = last_word(rest);
+  return number.start + number.length - slice_end(rest) > PERIOD_WIDTH || is_cpu(before) ||
          (is_id(before) && !is_number(before)) ||
          g_ascii_strtoull(number.start, NULL, 10) > MAX_PID;
 }
 
-static void set_period(PerfHeader *header, Span number) {
+static void set_period(PerfHeader *header, Slice number) {
   header->has_period = true;
   header->period = g_ascii_strtoull(number.start, NULL, 10);
 }
 
-static void parse_untimed_columns(Span columns, PerfHeader *header) {
+static void parse_untimed_columns(Slice columns, PerfHeader *header) {
   if (ends_in_period(columns)) {
     set_period(header, last_word(columns));
     columns = without_last_word(columns);
@@ -144,9 +144,9 @@ static void parse_untimed_columns(Span columns, PerfHeader *header) {
 /* A data address, or a tracepoint's fields, may come between the event and the frame. */
 static const char *find_frame(const char *rest) {
   enum { SHORTEST_ADDRESS = 4 };
-  Span word = word_at(rest);
+  Slice word = word_at(rest);
   const char *found = is_address(word) ? word.start : NULL;
-  for (Span next; word.length > 0; word = next) {
+  for (Slice next; word.length > 0; word = next) {
     next = word_after(word);
     bool precedes_symbol =
         next.length > 0 && (*next.start != '(' || g_str_has_prefix(next.start, "(anonymous"));
@@ -159,16 +159,16 @@ static const char *find_frame(const char *rest) {
   return is_address(word_at(rest)) || frame.module.length > 0 ? found : NULL;
 }
 
-static void parse_from_event(Span word, PerfHeader *header) {
+static void parse_from_event(Slice word, PerfHeader *header) {
   if (is_event(word)) {
-    header->event = (Span){word.start, word.length - 1};
+    header->event = (Slice){word.start, word.length - 1};
     word = word_after(word);
   }
   header->frame = find_frame(word.start);
 }
 
 /* A double would lose the nanoseconds of a time since 1970. */
-static int64_t nanoseconds_of(Span time) {
+static int64_t nanoseconds_of(Slice time) {
   enum { SECOND_NS = 1000000000 };
   char *fraction;
   guint64 seconds = g_ascii_strtoull(time.start, &fraction, 10);
@@ -178,12 +178,12 @@ static int64_t nanoseconds_of(Span time) {
   return ns;
 }
 
-static void parse_timed(const char *text, Span time, PerfHeader *header) {
+static void parse_timed(const char *text, Slice time, PerfHeader *header) {
   parse_thread(trimmed(text, time.start), header);
   header->has_time = true;
   header->time_ns = nanoseconds_of(time);
-  Span word = word_after(time), next = word_after(word);
-  bool is_narrow = span_end(word) - span_end(time) <= PERIOD_WIDTH + 1;
+  Slice word = word_after(time), next = word_after(word);
+  bool is_narrow = slice_end(word) - slice_end(time) <= PERIOD_WIDTH + 1;
   if (is_number(word) && (is_event(next) || is_narrow)) {
     set_period(header, word);
     word = next;
@@ -195,7 +195,7 @@ PerfHeaderKind perf_parse_header(const char *text, PerfHeader *header) {
   /* No header has more words before its event. */
   enum { MAX_WORDS = 16 };
   *header = (PerfHeader){0};
-  Span event = {0}, before_event = {0}, previous = {text, 0}, word = word_at(text);
+  Slice event = {0}, before_event = {0}, previous = {text, 0}, word = word_at(text);
   for (int i = 0; i < MAX_WORDS && word.length > 0; i++, previous = word, word = word_after(word)) {
     if (is_time(word)) {
       parse_timed(text, word, header);
@@ -206,9 +206,9 @@ PerfHeaderKind perf_parse_header(const char *text, PerfHeader *header) {
       before_event = previous;
     }
   }
-  Span line = {text, strlen(text)}, last = last_word(line);
+  Slice line = {text, strlen(text)}, last = last_word(line);
   /* A frame whose address is all digits may have a name like "Builtin: Add". */
-  if (event.start && (before_event.start != text || span_end(line)[-1] != ')')) {
+  if (event.start && (before_event.start != text || slice_end(line)[-1] != ')')) {
     parse_untimed_columns(trimmed(text, event.start), header);
     parse_from_event(event, header);
     return HEADER_EVENT;
@@ -225,35 +225,35 @@ PerfHeaderKind perf_parse_header(const char *text, PerfHeader *header) {
 }
 
 /* Where the closing "(DSO)" opens, or NULL. Symbols and paths both may hold parentheses. */
-static const char *find_module(Span rest) {
-  if (rest.length == 0 || span_end(rest)[-1] != ')')
+static const char *find_module(Slice rest) {
+  if (rest.length == 0 || slice_end(rest)[-1] != ')')
     return NULL;
   const char *last = NULL;
-  for (const char *open = span_end(rest) - 1; open > rest.start; open--) {
+  for (const char *open = slice_end(rest) - 1; open > rest.start; open--) {
     if (*open != '(' || !g_ascii_isspace(open[-1]))
       continue;
     if (open[1] == '/' || open[1] == '[')
       return open;
     last = last ?: open;
   }
-  return last && last + 1 + strcspn(last + 1, "(), *&") == span_end(rest) - 1 ? last : NULL;
+  return last && last + 1 + strcspn(last + 1, "(), *&") == slice_end(rest) - 1 ? last : NULL;
 }
 
 /* Columns such as `-F +insn` come after the module. */
-static void cut_later_columns(Span *rest) {
+static void cut_later_columns(Slice *rest) {
   const char *open = g_strrstr(rest->start, " (/") ?: g_strrstr(rest->start, " ([");
-  const char *close = open && span_end(*rest)[-1] != ')' ? strstr(open, ") ") : NULL;
+  const char *close = open && slice_end(*rest)[-1] != ')' ? strstr(open, ") ") : NULL;
   if (close)
     rest->length = close + 1 - rest->start;
 }
 
 static void split_offset(PerfFrame *frame) {
-  Span name = frame->symbol;
+  Slice name = frame->symbol;
   size_t digits = trailing(name, HEX_DIGITS);
   name.length -= digits;
   if (digits == 0 || !cut_suffix(&name, "+0x"))
     return;
-  uint64_t offset = g_ascii_strtoull(span_end(name) + 1, NULL, 16);
+  uint64_t offset = g_ascii_strtoull(slice_end(name) + 1, NULL, 16);
   frame->symbol = name;
   /* Old versions of perf print nonsense here. */
   if (offset <= frame->address && offset <= INT32_MAX)
@@ -261,27 +261,27 @@ static void split_offset(PerfFrame *frame) {
 }
 
 bool perf_parse_frame(const char *text, PerfFrame *frame) {
-  Span address = word_at(text);
+  Slice address = word_at(text);
   if (!is_address(address) || is_id(word_after(address)))
     return false;
   *frame = (PerfFrame){.address = g_ascii_strtoull(address.start, NULL, 16), .offset = -1};
-  Span rest = {span_end(address), strlen(span_end(address))};
+  Slice rest = {slice_end(address), strlen(slice_end(address))};
   cut_later_columns(&rest);
   frame->is_inlined = cut_suffix(&rest, INLINED);
   const char *open = frame->is_inlined ? NULL : find_module(rest);
   if (open) {
-    frame->module = (Span){open + 1, span_end(rest) - open - 2};
+    frame->module = (Slice){open + 1, slice_end(rest) - open - 2};
     cut_suffix(&frame->module, " (deleted)");
   }
-  frame->symbol = trimmed(rest.start, open ?: span_end(rest));
+  frame->symbol = trimmed(rest.start, open ?: slice_end(rest));
   split_offset(frame);
-  if (span_equals(frame->symbol, "[unknown]"))
+  if (slice_equals(frame->symbol, "[unknown]"))
     *frame = (PerfFrame){frame->address, .module = frame->module, .offset = -1};
   return true;
 }
 
 bool perf_parse_source(const char *text, PerfSource *source) {
-  Span rest = {text, strlen(text)};
+  Slice rest = {text, strlen(text)};
   *source = (PerfSource){.is_inlined = cut_suffix(&rest, INLINED)};
   const char *discriminator = g_strrstr_len(text, rest.length, " (discriminator ");
   if (discriminator)
@@ -297,6 +297,6 @@ bool perf_parse_source(const char *text, PerfSource *source) {
   if (!cut_suffix(&rest, ":"))
     return cut_suffix(&rest, "+");
   source->file = rest;
-  source->line = span_equals(rest, "??") || rest.length == 0 ? 0 : id_value(span_end(rest) + 1);
+  source->line = slice_equals(rest, "??") || rest.length == 0 ? 0 : id_value(slice_end(rest) + 1);
   return true;
 }

@@ -10,7 +10,7 @@
 typedef struct {
   const char *start;
   size_t length;
-} Span;
+} Slice;
 
 /* What marks a line as a sample's header; `perf script -F` can remove any column. */
 typedef enum {
@@ -22,7 +22,7 @@ typedef enum {
 } PerfHeaderKind;
 
 typedef struct {
-  Span command, event;
+  Slice command, event;
   uint32_t pid, tid; /* 0 if absent */
   bool has_time, has_period;
   int64_t time_ns; /* from no particular start */
@@ -32,14 +32,14 @@ typedef struct {
 
 typedef struct {
   uint64_t address;
-  Span symbol, module;
+  Slice symbol, module;
   int64_t offset; /* into the symbol, or -1 */
   bool is_inlined;
 } PerfFrame;
 
 /* What `-F +srcline` adds after a frame. */
 typedef struct {
-  Span file;
+  Slice file;
   uint32_t line; /* 0 if unknown */
   bool is_inlined;
 } PerfSource;
@@ -49,6 +49,6 @@ PerfHeaderKind perf_parse_header(const char *text, PerfHeader *header);
 bool perf_parse_frame(const char *text, PerfFrame *frame);
 bool perf_parse_source(const char *text, PerfSource *source);
 
-bool span_equals(Span span, const char *text);
+bool slice_equals(Slice slice, const char *text);
 
 #endif

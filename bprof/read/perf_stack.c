@@ -48,8 +48,8 @@ static bool looks_like_program(const Module *module) {
          !strstr(name, ".so.") && !g_str_has_suffix(name, ".so") && !g_str_has_suffix(name, ".map");
 }
 
-static Id add_module(Profile *profile, Span path) {
-  if (path.length == 0 || span_equals(path, "[unknown]") || span_equals(path, "unknown"))
+static Id add_module(Profile *profile, Slice path) {
+  if (path.length == 0 || slice_equals(path, "[unknown]") || slice_equals(path, "unknown"))
     return NO_ID;
   g_autofree char *copy = g_strndup(path.start, path.length);
   Module module = {.path = copy};

@@ -68,6 +68,8 @@ const char *pprof_string(PprofReader *reader, int64_t index);
 const GPtrArray *pprof_remarks(const PprofReader *reader, const char *kind, const char *first,
                                const char *second);
 
+void pprof_add_remark(PprofReader *reader, GStrv words);
+
 /* Adds the metrics, once the settings are read. */
 bool pprof_add_metrics(PprofReader *reader, GError **error);
 void pprof_add_values(PprofReader *reader, Id trace, const int64_t *values, bool is_base);

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "read/bmon.h"
+#include "read/bmon_records.h"
 #include "read/bounds.h"
 #include "read/detect_text.h"
 #include "read/folded.h"

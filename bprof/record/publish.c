@@ -11,30 +11,30 @@
 #include <errno.h>
 #include <unistd.h>
 
-bool destination_refuse(const Destination *destination, int cause, GError **error) {
-  const char *directory = destination->directory;
+bool home_refuse(const ProfileHome *home, int cause, GError **error) {
+  const char *directory = home->directory;
   return fail(error, "cannot write a profile in %s: %s; set BPROFDIR to a writable directory",
               g_str_equal(directory, ".") ? "the current directory" : directory, g_strerror(cause));
 }
 
-bool destination_find(Destination *destination, GError **error) {
+bool home_find(ProfileHome *home, GError **error) {
   const char *chosen = g_getenv("BPROFDIR");
-  destination->directory = chosen && *chosen ? chosen : ".";
-  destination->start_ns = clock_ns(CLOCK_REALTIME);
-  g_autofree char *inside = g_strconcat(destination->directory, "/", NULL);
-  return (access(inside, W_OK | X_OK) == 0 && realpath(inside, destination->absolute)) ||
-         destination_refuse(destination, errno, error);
+  home->directory = chosen && *chosen ? chosen : ".";
+  home->start_ns = clock_ns(CLOCK_REALTIME);
+  g_autofree char *inside = g_strconcat(home->directory, "/", NULL);
+  return (access(inside, W_OK | X_OK) == 0 && realpath(inside, home->absolute)) ||
+         home_refuse(home, errno, error);
 }
 
-static char *destination_path(const Destination *destination, const char *name) {
-  const char *directory = destination->directory;
+static char *destination_path(const ProfileHome *home, const char *name) {
+  const char *directory = home->directory;
   return g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
 }
 
-static char *unique_path(const Destination *destination) {
+static char *unique_path(const ProfileHome *home) {
   g_autofree char *name =
       g_strdup_printf(BMON_FILE_NAME ".%s-%d-%08x", g_get_host_name(), getpid(), g_random_int());
-  return destination_path(destination, g_strdelimit(name, "/", '_'));
+  return destination_path(home, g_strdelimit(name, "/", '_'));
 }
 
 static void mark_as_one_run(Profile *run) {
@@ -45,16 +45,16 @@ static void mark_as_one_run(Profile *run) {
   }
 }
 
-char *publish_run(const Destination *destination, Profile *run, GError **error) {
+char *publish_run(const ProfileHome *home, Profile *run, GError **error) {
   mark_as_one_run(run);
-  g_autofree char *unique = unique_path(destination);
-  g_autofree char *plain = destination_path(destination, BMON_FILE_NAME);
+  g_autofree char *unique = unique_path(home);
+  g_autofree char *plain = destination_path(home, BMON_FILE_NAME);
   g_autoptr(Output) output = output_open(unique, error);
   if (!output || !write_bmon(run, output_stream(output), error) || !output_publish(output, error))
     return NULL;
-  g_autofree char *aside = unique_path(destination);
+  g_autofree char *aside = unique_path(home);
   const char *obstacle = NULL;
-  if (take_plain_name(&(Renaming){unique, plain, aside, destination->start_ns}, &obstacle))
+  if (take_plain_name(&(Renaming){unique, plain, aside, home->start_ns}, &obstacle))
     return g_steal_pointer(&plain);
   if (obstacle)
     note_warning("cannot replace %s: %s; the profile is %s", plain, obstacle, unique);

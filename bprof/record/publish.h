@@ -10,16 +10,16 @@ typedef struct {
   const char *directory; /* as the user would write it */
   char absolute[PATH_MAX];
   int64_t start_ns; /* of the recording, since the Unix epoch */
-} Destination;
+} ProfileHome;
 
 /* BPROFDIR or the current directory, if it is writable. Nothing is put in it yet. */
-bool destination_find(Destination *destination, GError **error);
+bool home_find(ProfileHome *home, GError **error);
 
 /* Always fails: says that nothing can be written there, for this errno. */
-bool destination_refuse(const Destination *destination, int cause, GError **error);
+bool home_refuse(const ProfileHome *home, int cause, GError **error);
 
 /* Makes the profile's processes one run, and writes it as bmon.out, or beside a bmon.out that
  * overlapped it. Returns the path. */
-char *publish_run(const Destination *destination, Profile *run, GError **error);
+char *publish_run(const ProfileHome *home, Profile *run, GError **error);
 
 #endif

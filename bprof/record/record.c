@@ -18,7 +18,7 @@ enum { IDLE_SECONDS = 3 };
 
 typedef struct {
   const RecordOptions *options;
-  Destination destination;
+  ProfileHome home;
   GPtrArray *recorders; /* the sampler, then any recorder of waiting time; or none at all */
 } Session;
 
@@ -32,7 +32,7 @@ static bool add_recorders(Session *session, Sampling sampling, GError **error) {
   const RecordOptions *options = session->options;
   Recorder *sampler = sampling == SAMPLE_OUTSIDE
                           ? outside_recorder_new(options, error)
-                          : inside_recorder_new(options, &session->destination, error);
+                          : inside_recorder_new(options, &session->home, error);
   if (!sampler)
     return false;
   g_ptr_array_add(session->recorders, sampler);
@@ -74,7 +74,7 @@ static char *finish(const Session *session, const Target *target, GError **error
     if (recorder->class->fill && !recorder->class->fill(recorder, target, profile, error))
       return NULL;
   }
-  char *path = publish_run(&session->destination, profile, error);
+  char *path = publish_run(&session->home, profile, error);
   for (guint i = 0; !path && i < recorders->len; i++) {
     Recorder *recorder = recorders->pdata[i];
     if (recorder->class->keep_files)
@@ -152,7 +152,7 @@ static bool prepare_as_suits(Session *session, Command *command, GError **error)
 static bool start_command(Session *session, Command *command, GError **error) {
   const RecordOptions *options = session->options;
   g_autoptr(GError) obstacle = NULL;
-  if (destination_find(&session->destination, &obstacle)) {
+  if (home_find(&session->home, &obstacle)) {
     if (options->outside)
       return prepare_command(session, command, SAMPLE_OUTSIDE, error) &&
              command_release(command, error);
@@ -192,7 +192,7 @@ char *record_command(const RecordOptions *options, CommandOutcome *outcome, GErr
 }
 
 static char *follow_process(Session *session, Attachment *attachment, GError **error) {
-  if (!destination_find(&session->destination, error) ||
+  if (!home_find(&session->home, error) ||
       !add_recorders(session, SAMPLE_OUTSIDE, error) ||
       !start_recorders(session, &attachment->target, error))
     return NULL;

@@ -1,16 +1,11 @@
 #include "web/describe.h"
 
-#include "analyze/edges.h"
+#include "analyze/call_graph.h"
 #include "base/text.h"
 #include "web/facts.h"
 
 /* Of a line's text in tables; the source view has all of it. */
 enum { EXCERPT_WIDTH = 200 };
-
-json_t *printable_json(const char *text) {
-  g_autofree char *printable = text_printable(text ? text : "");
-  return json_string(printable);
-}
 
 static json_t *describe_metrics(const Profile *profile) {
   json_t *metrics = json_array();

@@ -4,8 +4,7 @@
 
 #include "source/source_text.h"
 #include "web/catalog.h"
-
-#include <jansson.h>
+#include "web/printable.h"
 
 /* Both are NULL where there is none. */
 typedef struct {
@@ -17,8 +16,5 @@ typedef struct {
 json_t *describe_profile(const Catalog *catalog, const ShownSource *sources);
 
 json_t *describe_source(const File *file, const SourceText *text);
-
-/* A user's text, written as the text views write it. */
-json_t *printable_json(const char *text);
 
 #endif

@@ -4,7 +4,7 @@
 #include "analyze/units.h"
 #include "base/notes.h"
 #include "base/text.h"
-#include "web/describe.h"
+#include "web/printable.h"
 
 enum { MAX_LISTED = 12 };
 

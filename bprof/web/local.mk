@@ -5,6 +5,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/web/export.c \
   bprof/web/facts.c bprof/web/facts.h \
   bprof/web/page.c bprof/web/page.h \
+  bprof/web/printable.h \
   bprof/web/resources.c bprof/web/resources.h \
   bprof/web/server.c \
   bprof/web/viewer.h

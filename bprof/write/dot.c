@@ -1,5 +1,5 @@
 /* --export=dot: the call graph for Graphviz, pruned to what matters and coloured by heat. */
-#include "analyze/edges.h"
+#include "analyze/call_graph.h"
 #include "analyze/units.h"
 #include "base/text.h"
 #include "write/exports.h"

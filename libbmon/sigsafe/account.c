@@ -12,6 +12,7 @@ enum {
   MOST_MISSED_TICKS = 8,   /* a sample says nothing of time further back than this */
   DRIFT_PERIODS = 4,       /* drift is spread over about so many periods of the timer */
   INHERITANCE_PERIODS = 8, /* and an inheritance over so many */
+  TRUSTED_PERIODS = 32,    /* a thread may be paid in advance only until it is this old */
   COMPARED_TICKS = 256,
 };
 
@@ -49,14 +50,21 @@ static int64_t portion(const Account *account, int64_t amount, int64_t nominal, 
   return (int64_t)((double)amount * (double)least(nominal, stretch) / (double)stretch);
 }
 
-static int64_t pay(Account *account, int64_t nominal) {
+/* The first sample of a short thread must weigh a whole period, for the threads that got none. But
+ * an advance that a thread still had at its end would hide what other threads have lost. */
+static int64_t allowed_advance(const Account *account) {
+  return most(account->timer_period_ns - account->age_ns / TRUSTED_PERIODS, 0);
+}
+
+/* `most_ns` bounds the part that is the thread's own time. */
+static int64_t pay(Account *account, int64_t nominal, int64_t most_ns) {
   int64_t drift = portion(account, account->drift_ns, nominal, DRIFT_PERIODS);
   int64_t legacy = portion(account, account->inherited_ns, nominal, INHERITANCE_PERIODS);
-  drift = most(drift, -nominal / 2);
-  legacy = most(legacy, -nominal / 4);
-  account->owed_ns -= nominal + drift;
+  int64_t own = least(nominal + most(drift, -nominal / 2), most(most_ns, 0));
+  legacy = most(legacy, -own / 4);
+  account->owed_ns -= own;
   account->inherited_ns -= legacy;
-  return nominal + drift + legacy;
+  return own + legacy;
 }
 
 /* Takes in a reading. Returns how far each clock has moved. */
@@ -65,6 +73,7 @@ static Reading advance(Account *account, Reading now) {
                   now.user_ticked_ns - account->last.user_ticked_ns};
   account->last = now;
   account->owed_ns += step.cpu_ns;
+  account->age_ns += step.cpu_ns;
   return step;
 }
 
@@ -79,15 +88,21 @@ static Charge write_off(Account *account, int64_t kept_ns, Gap gap) {
   return (Charge){.lost_ns = lost, .gap = lost ? gap : GAP_NONE};
 }
 
-static Charge write_off_excess(Account *account) {
+/* Chance leaves gaps between ticks, which later samples make up for. A far longer one is no chance.
+ */
+static Charge write_off_excess(Account *account, Reading step) {
+  bool is_chance =
+      account->task_period_ns || step.cpu_ns - step.ticked_ns < 2 * account_limit(account);
   bool throttled = account->task_weight_ns > account->task_period_ns;
-  return write_off(account, account_limit(account), throttled ? GAP_THROTTLED : GAP_BETWEEN_TICKS);
+  return write_off(account, is_chance ? account_limit(account) : 0,
+                   throttled ? GAP_THROTTLED : GAP_BETWEEN_TICKS);
 }
 
-/* With no drift at all, a tick pays up to a period in advance, and the task clock's last signal
+/* With no drift at all, the timer's samples lie within one period, and the task clock's last signal
  * lies up to a period back. */
 static void note_drift(Account *account) {
-  int64_t high = account->task_weight_ns, low = high ? -high : -account->timer_period_ns;
+  int64_t low = account->task_period_ns ? -account->task_weight_ns : -allowed_advance(account);
+  int64_t high = account->task_period_ns ? -low : low + account->timer_period_ns;
   account->drift_ns = account->owed_ns - most(low, least(account->owed_ns, high));
 }
 
@@ -145,8 +160,10 @@ Charge account_tick(Account *account, Reading now, Spot spot) {
   } else {
     if (account->task_period_ns)
       nominal = count_kernel_ticks(account, step, spot);
-    int64_t weight_ns = pay(account, nominal);
-    charge = write_off_excess(account);
+    int64_t weight_ns =
+        pay(account, nominal,
+            account->task_period_ns ? INT64_MAX : account->owed_ns + allowed_advance(account));
+    charge = write_off_excess(account, step);
     charge.weight_ns = weight_ns;
     charge.mode = account->task_period_ns ? MODE_KERNEL : mode_of_tick(step, spot);
   }
@@ -160,12 +177,12 @@ Charge account_task_sample(Account *account, Spot spot) {
   if (spot == SPOT_HELD_BACK || !account->task_period_ns)
     return (Charge){0};
   account->recent.task_samples++;
-  return (Charge){.weight_ns = pay(account, account->task_weight_ns),
+  return (Charge){.weight_ns = pay(account, account->task_weight_ns, INT64_MAX),
                   .mode = spot == SPOT_KERNEL ? MODE_KERNEL : MODE_USER};
 }
 
 Charge account_close(Account *account, Reading now) {
   Reading step = advance(account, now);
   return account->was_held_back || was_blocked(account, step) ? write_off(account, 0, GAP_BLOCKED)
-                                                              : write_off_excess(account);
+                                                              : write_off_excess(account, step);
 }

@@ -51,6 +51,7 @@ typedef struct {
   int64_t task_period_ns;  /* 0 while the timer works alone */
   int64_t task_weight_ns;  /* the user time between two task-clock signals, throttling included */
   Reading last;
+  int64_t age_ns;       /* the CPU time since the first reading */
   int64_t phase_ns;     /* how far the ticks have come through the timer's period */
   int64_t owed_ns;      /* has run, and is in no charge yet; negative if paid in advance */
   int64_t drift_ns;     /* the part of owed_ns, at the last tick, that is no mere rounding */

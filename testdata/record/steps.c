@@ -66,6 +66,7 @@ static void *take_steps(void *words) {
       die(*++word);
     } else if (is(*word, "clock")) {
       printf("%f\n", seconds_on(CLOCK_PROCESS_CPUTIME_ID));
+      fflush(stdout);
     }
   }
   return NULL;

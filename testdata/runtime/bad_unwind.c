@@ -20,6 +20,9 @@ void no_data(unsigned long junk), wrong_data(unsigned long junk);
 LOOP(no_data, "", "");
 LOOP(wrong_data, ".cfi_startproc\n" FRAME_POINTER_CLAIM, ".cfi_endproc\n");
 
+/* A call through a pointer does not say where it went, so nothing proves who the caller is. */
+static void (*volatile loops[])(unsigned long) = {no_data, wrong_data};
+
 int main(int argc, char **argv) {
   unsigned long zeros[8] = {0}, random = 1;
   UNTIL_CPU_MS(duration_ms(argc, argv)) {
@@ -34,8 +37,8 @@ int main(int argc, char **argv) {
                             (unsigned long)zeros,
                             (unsigned long)main};
     for (size_t i = 0; i < sizeof junk / sizeof *junk; i++) {
-      no_data(junk[i]);
-      wrong_data(junk[i]);
+      loops[0](junk[i]);
+      loops[1](junk[i]);
     }
   }
   puts("done");

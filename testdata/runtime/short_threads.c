@@ -27,14 +27,16 @@ static int count_resources(void) {
 
 int main(int argc, char **argv) {
   double totals[2] = {0};
-  int resources = count_resources();
-  for (int left = (int)duration_ms(argc, argv); left > 0; left -= 2) {
+  int resources = 0, count = (int)duration_ms(argc, argv);
+  for (int left = count; left > 0; left -= 2) {
+    if (!resources && left <= count / 2) /* by then, all that is reused has been made */
+      resources = count_resources();
     pthread_t threads[2];
     for (int i = 0; i < 2; i++)
       CHECK(pthread_create(&threads[i], NULL, work, &totals[i]) == 0);
     for (int i = 0; i < 2; i++)
       pthread_join(threads[i], NULL);
   }
-  CHECK(count_resources() < resources + 16); /* glibc keeps a few stacks */
+  CHECK(count_resources() < resources + 8); /* the profile's file grows in pieces */
   printf("%f\n", totals[0] + totals[1]);
 }

@@ -6,6 +6,7 @@ conftest.py fails any test that skips for a reason that is not listed here, or t
 import functools
 import os
 import platform
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -14,13 +15,19 @@ import pytest
 
 from harness import NOBODY, SAMPLES
 
-OPEN_TASK_CLOCK = """
+# Event 1 of the first type counts instructions, and that of the second is the task clock.
+INSTRUCTIONS, TASK_CLOCK = 0, 1
+OPEN_EVENT = """
 import ctypes, platform, struct, sys
-SOFTWARE, TASK_CLOCK, USER_ONLY = 1, 1, 0b1100000
+USER_ONLY = 0b1100000
 flags = 0 if sys.argv[1] == "kernel" else USER_ONLY
-attributes = struct.pack("IIQQQQQ", SOFTWARE, 128, TASK_CLOCK, 10**9, 0, 0, flags) + bytes(80)
+attributes = struct.pack("IIQQQQQ", int(sys.argv[2]), 128, 1, 10**9, 0, 0, flags) + bytes(80)
 number = {"x86_64": 298, "aarch64": 241}[platform.machine()]
 sys.exit(ctypes.CDLL(None).syscall(number, attributes, 0, -1, -1, 0) < 0)
+"""
+OPEN_RING = """
+import ctypes, sys
+sys.exit(ctypes.CDLL(None).syscall(425, 1, ctypes.create_string_buffer(120)) < 0)
 """
 
 
@@ -37,9 +44,9 @@ def is_debian():
 
 
 @functools.lru_cache(maxsize=None)
-def allows_perf(mode="user", unprivileged=False):
+def allows_perf(mode="user", unprivileged=False, event=TASK_CLOCK):
     user = dict(user=NOBODY, group=NOBODY, extra_groups=[]) if unprivileged and is_root() else {}
-    return succeeds(sys.executable, "-c", OPEN_TASK_CLOCK, mode, **user)
+    return succeeds(sys.executable, "-c", OPEN_EVENT, mode, str(event), **user)
 
 
 def allows_ptrace_of_others():
@@ -52,6 +59,16 @@ NEEDS = {
     "perf": ("the kernel refuses perf_event_open to ordinary users",
              lambda: allows_perf(unprivileged=True)),
     "kernel samples": ("the kernel refuses samples of itself", lambda: allows_perf("kernel")),
+    "user samples only": ("ordinary users may sample the kernel here, or nothing at all",
+                          lambda: allows_perf(unprivileged=True)
+                          and not allows_perf("kernel", unprivileged=True)),
+    "descriptors for 1,000 threads": ("the limit on descriptors is too low for 1,000 threads",
+                                      lambda: resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+                                      > 1100 * os.cpu_count()),
+    "the usual allowance of locked memory": (
+        "kernel.perf_event_mlock_kb was changed",
+        lambda: Path("/proc/sys/kernel/perf_event_mlock_kb").read_text() == "516\n"),
+    "io_uring": ("the kernel refuses io_uring", lambda: succeeds(sys.executable, "-c", OPEN_RING)),
     "ptrace of others": ("Yama lets a process look into its own descendants only",
                          allows_ptrace_of_others),
     "root": ("this takes root", is_root),

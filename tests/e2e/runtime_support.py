@@ -5,8 +5,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from harness import TESTDATA
 
 PROGRAMS = TESTDATA / "runtime"
@@ -27,16 +25,12 @@ def warnings(result):
     return [line for line in result.stderr.splitlines() if line.startswith("libbmon: ")]
 
 
-def skip_without_perf(info):
-    if info["perf_refused"]:
-        pytest.skip("this machine refuses perf_event_open")
-
-
 class Guest:
     """One way of getting libbmon into a program, at one rate. Programs run unprivileged."""
 
-    def __init__(self, work, cache, mode, hz):
+    def __init__(self, work, cache, mode, hz, has_perf=True):
         self.work, self.cache, self.mode, self.hz = work, cache, mode, hz
+        self.refuser = [] if has_perf else [_built(cache, "no_perf.c", (), None)]
 
     def build(self, source, *flags, cc=None, output="prog", plain=False):
         link = self.work.link_bmon if self.mode == "linked" and not plain else []
@@ -45,7 +39,7 @@ class Guest:
     def run(self, *arguments, env=None, wrapper=(), **more):
         launcher = ["bprof", "--record", "--no-report", "--"] if self.mode == "preloaded" else []
         more.setdefault("unprivileged", True)
-        return self.work.run(*launcher, *wrapper, "./prog", *arguments,
+        return self.work.run(*self.refuser, *launcher, *wrapper, "./prog", *arguments,
                              env={"BPROF_HZ": str(self.hz), **(env or {})}, **more)
 
     def run_like_plain(self, source, *arguments, flags=(), **more):

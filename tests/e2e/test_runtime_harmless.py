@@ -16,9 +16,11 @@ def guest(request, work, shared_work):
 
 def test_threads_inside_the_loader_and_malloc_never_hang(guest):
     guest.build("locks.cpp")
+    samples = 0
     for _ in range(20):
         assert guest.run(50).stdout == "allocations in handlers: 0\n"
-    assert guest.flat()["samples"] > 0 or guest.hz == 100
+        samples += guest.flat()["samples"]
+    assert samples > 20
 
 
 def test_missing_and_wrong_unwind_data_truncate_the_stack(guest):

@@ -10,7 +10,7 @@ from runtime_support import PROGRAMS, compile_program, profiles
 from harness import BUILD, ROOT, share
 
 INTERPOSED = {"pthread_create", "thrd_create", "sigaction", "signal", "__sysv_signal",
-              "sigprocmask", "pthread_sigmask", "sigaltstack"}
+              "sigprocmask", "pthread_sigmask", "sigaltstack", "__gmon_start__"}
 GPROF = {"__monstartup", "monstartup", "_mcleanup", "moncontrol", "mcount", "_mcount", "__fentry__"}
 
 # None of these allocates, waits, or is a cancellation point.

@@ -4,13 +4,15 @@ import struct
 
 import pytest
 
-from runtime_support import MS, PROGRAMS, Guest, compile_program, skip_without_perf
+import machine
+from runtime_support import MS, PROGRAMS, Guest, compile_program
 from harness import assert_share, share, weight
 
 
-@pytest.fixture(params=[("linked", 100), ("preloaded", 1000)], ids=lambda param: param[0])
+@pytest.fixture(params=[("linked", 100), ("preloaded", 1000), ("preloaded", 1000, False)],
+                ids=["linked", "preloaded", "no-perf"])
 def guest(request, work, shared_work):
-    """Each way at its default rate, which also covers both clocks."""
+    """Each way at its default rate, and as an ordinary user of Debian or Ubuntu meets it."""
     return Guest(work, shared_work, *request.param)
 
 
@@ -28,7 +30,9 @@ def test_each_thread_gets_its_own_time_and_name(guest, kind):
     assert len(truth) == 3
     for name in truth:
         assert seen[name] == pytest.approx(truth[name], rel=0.05, abs=guest.slack())
-    assert not any("run_" in row["function"] for row in guest.flat()["rows"])
+    for frames in (row["frames"] for row in guest.work.view("--stacks", "prog")["rows"]):
+        if {"run_pthread", "run_c11_thread"} & set(frames):
+            assert frames[0].startswith("run_") or "thread_begin" in frames
 
 
 def test_short_threads_add_up_and_leave_nothing_behind(guest):
@@ -88,21 +92,21 @@ def test_time_in_libc_with_signals_blocked_is_the_callers(guest):
 
 @pytest.mark.parametrize("hz", [1000, 2000])
 def test_sampling_does_not_lock_on_to_a_loop(linked, hz):
+    machine.require("perf")
     guest = linked(hz)
     guest.build("periodic.c")
     guest.run(600)
-    skip_without_perf(guest.info())
     flat = guest.flat()
     for quarter in range(4):
         assert_share(share(flat, "inclusive", function=f"quarter_{quarter}"), .25, flat["samples"])
 
 
 def test_the_highest_rate_is_reached(linked):
+    machine.require("perf")
     guest = linked(10000)
     guest.build("spin.c")
     guest.run(300, status=3)
     info = guest.info()
-    skip_without_perf(info)
     assert info["samples"] == pytest.approx(3000, rel=0.1)
 
 

@@ -49,6 +49,17 @@ def symbol_addresses(work, binary):
     return addresses
 
 
+def without_split_calls(frames, ours):
+    """The peer has a function call itself where gcc cut it in two, and then joined it again."""
+    kept = frames[:1]
+    for inner, frame in zip(frames, frames[1:]):
+        is_ours = len(kept) < len(ours) and ours[len(kept)].line == frame.line \
+            and is_same_function(ours[len(kept)].function, frame.function)
+        if is_ours or not is_same_function(inner.function, frame.function):
+            kept.append(frame)
+    return kept
+
+
 def judge(ours, theirs, real_paths, symbols):
     """Gives "same", a known fault of the peer, or None."""
     ours = ours or [Frame("", "", 0)]
@@ -58,6 +69,7 @@ def judge(ours, theirs, real_paths, symbols):
     # It also stretches a function's last line over the bytes that align the next one.
     if ours == [Frame("", "", 0)] and theirs[0].line and not theirs[-1].function:
         return "padding"
+    theirs = without_split_calls(theirs, ours)
     if places(ours, real_paths) != places(theirs, real_paths):
         return None
     matches = [is_same_function(a.function, b.function) for a, b in zip(ours, theirs)]

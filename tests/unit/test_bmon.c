@@ -419,7 +419,8 @@ START_TEST(losses_are_told) {
   g_autoptr(GString) file = simple_file(BMON_PROCESS_SIGNAL_LOST, &thread);
   add_count(file, (BmonCount){{0}, 0, thread, BMON_COUNT_OVERFLOW, 1, 100});
   g_autoptr(Profile) profile = read_file(file);
-  ck_assert_ptr_nonnull(strstr(warnings->str, "sampling signal"));
+  ck_assert_str_eq(g_array_index(profile_shown_metric(profile)->losses, Loss, 0).cause,
+                   "signal-taken");
   ck_assert_ptr_nonnull(strstr(warnings->str, "filled up"));
   ck_assert_uint_eq(profile_process(profile, 0)->overflow_ns, 100);
 }

@@ -68,7 +68,7 @@ END_TEST
 START_TEST(source_lines_come_in_several_forms) {
   PerfSource source;
   ck_assert(perf_parse_source("my file.c:10 (discriminator 2) (inlined)", &source));
-  ck_assert(span_equals(source.file, "my file.c") && source.line == 10 && source.is_inlined);
+  ck_assert(slice_equals(source.file, "my file.c") && source.line == 10 && source.is_inlined);
   const char *const unknown[] = {":0", "??:0", "[kernel.kallsyms][ffff8100]", "work+21"};
   for (size_t i = 0; i < G_N_ELEMENTS(unknown); i++)
     ck_assert(perf_parse_source(unknown[i], &source) && source.line == 0);

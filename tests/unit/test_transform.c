@@ -1,4 +1,4 @@
-#include "analyze/edges.h"
+#include "analyze/call_graph.h"
 #include "analyze/stacks.h"
 #include "suites.h"
 #include "transform/canonical.h"

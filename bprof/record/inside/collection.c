@@ -69,9 +69,9 @@ static int fewer_drawbacks_first(const void *left, const void *right, void *here
   return drawbacks(*(char *const *)left, here) - drawbacks(*(char *const *)right, here);
 }
 
-Collection *collection_create(const Destination *destination, GError **error) {
-  g_autoptr(GPtrArray) places = unfinished_places(destination->absolute);
-  g_autofree char *prefix = unfinished_prefix(destination->absolute);
+Collection *collection_create(const ProfileHome *home, GError **error) {
+  g_autoptr(GPtrArray) places = unfinished_places(home->absolute);
+  g_autofree char *prefix = unfinished_prefix(home->absolute);
   char here[PATH_MAX];
   if (getcwd(here, sizeof here))
     g_ptr_array_sort_with_data(places, fewer_drawbacks_first, here);
@@ -85,7 +85,7 @@ Collection *collection_create(const Destination *destination, GError **error) {
     fail(error, "cannot keep the run's files in %s: %s; set TMPDIR to a directory with room",
          (char *)places->pdata[0], first_failure->message);
   else
-    destination_refuse(destination, ENOENT, error);
+    home_refuse(home, ENOENT, error);
   return NULL;
 }
 
@@ -99,12 +99,12 @@ void collection_remove(const Collection *collection) {
   remove_run(collection->directory);
 }
 
-void collection_remove_abandoned(const Destination *destination) {
-  g_autoptr(GPtrArray) runs = unfinished_runs(destination->absolute);
+void collection_remove_abandoned(const ProfileHome *home) {
+  g_autoptr(GPtrArray) runs = unfinished_runs(home->absolute);
   for (guint i = 0; i < runs->len; i++) {
     struct stat status;
     if (lstat(runs->pdata[i], &status) == 0 && status.st_uid == geteuid() &&
-        roll_was_over_by(runs->pdata[i], destination->start_ns))
+        roll_was_over_by(runs->pdata[i], home->start_ns))
       remove_run(runs->pdata[i]);
   }
 }

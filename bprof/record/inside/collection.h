@@ -11,15 +11,15 @@ typedef struct {
   Roll *roll;
 } Collection;
 
-Collection *collection_create(const Destination *destination, GError **error);
+Collection *collection_create(const ProfileHome *home, GError **error);
 
 /* Leaves the directory as it is. */
 void collection_free(Collection *collection);
 
 void collection_remove(const Collection *collection);
 
-/* Removes the runs for this destination that lost their bprof, and were over before ours began.
+/* Removes the runs for this directory that lost their bprof, and were over before ours began.
  * Like an earlier bmon.out, they have been replaced. */
-void collection_remove_abandoned(const Destination *destination);
+void collection_remove_abandoned(const ProfileHome *home);
 
 #endif

@@ -58,17 +58,17 @@ static bool copy_written_part(const char *from, const char *to) {
   return output && output_publish(output, NULL);
 }
 
-static bool keep_unreadable(const char *path, const GError *fault, const Destination *destination) {
+static bool keep_unreadable(const char *path, const GError *fault, const ProfileHome *home) {
   g_autofree char *name = g_path_get_basename(path);
   g_autofree char *copy =
-      g_strdup_printf("%s/unreadable-%08x.%s", destination->directory, g_random_int(), name);
+      g_strdup_printf("%s/unreadable-%08x.%s", home->directory, g_random_int(), name);
   bool is_copied = copy_written_part(path, copy);
   note_warning("a part of the run is missing from the profile, and is kept as %s: %s",
                is_copied ? copy : path, fault->message);
   return is_copied;
 }
 
-bool gather_run(const Collection *collection, const Destination *destination, Profile *run) {
+bool gather_run(const Collection *collection, const ProfileHome *home, Profile *run) {
   g_autoptr(GPtrArray) files = run_files_new();
   run_files_scan_recording(files, collection->directory, NULL);
   bool is_all_kept = true;
@@ -77,7 +77,7 @@ bool gather_run(const Collection *collection, const Destination *destination, Pr
     g_autoptr(GError) fault = NULL;
     note_progress("merging", i, files->len);
     if (file->error || !add_file(run, file->path, &fault))
-      is_all_kept &= keep_unreadable(file->path, fault ? fault : file->error, destination);
+      is_all_kept &= keep_unreadable(file->path, fault ? fault : file->error, home);
   }
   g_autoptr(Input) removed_roll = roll_open_if_removed(collection->roll);
   if (removed_roll)

@@ -6,8 +6,8 @@
 #include "record/inside/collection.h"
 
 /* Fills a new profile with all the processes, the earliest first. There may be none. A file that
- * cannot be read gets a warning, and a copy at the destination. Returns false if such a copy
- * failed, so that the collection must stay. */
-bool gather_run(const Collection *collection, const Destination *destination, Profile *run);
+ * cannot be read gets a warning, and a copy in the profile's directory. Returns false if such a
+ * copy failed, so that the collection must stay. */
+bool gather_run(const Collection *collection, const ProfileHome *home, Profile *run);
 
 #endif

@@ -19,7 +19,7 @@
 typedef struct {
   Recorder recorder; /* its one descriptor is the door */
   const RecordOptions *options;
-  const Destination *destination;
+  const ProfileHome *home;
   Preload *preload;
   Collection *collection;
   Lookout *lookout;
@@ -113,7 +113,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
   if (target->has_processes)
     preload_keep(inside->preload);
   bool has_warned = roll_pass_on_warnings(inside->collection->roll);
-  inside->keeps_files = !gather_run(inside->collection, inside->destination, profile);
+  inside->keeps_files = !gather_run(inside->collection, inside->home, profile);
   bool has_command = has_process(profile, target->pid);
   if (!has_command &&
       !explain_absence(inside, target, has_warned && profile->processes->len == 0, profile, error))
@@ -140,13 +140,13 @@ static void free_inside(Recorder *recorder) {
   if (!inside->keeps_files)
     collection_remove(inside->collection);
   if (inside->was_filled && !inside->keeps_files)
-    collection_remove_abandoned(inside->destination);
+    collection_remove_abandoned(inside->home);
   collection_free(inside->collection);
   preload_free(inside->preload);
   g_free(inside);
 }
 
-Recorder *inside_recorder_new(const RecordOptions *options, const Destination *destination,
+Recorder *inside_recorder_new(const RecordOptions *options, const ProfileHome *home,
                               GError **error) {
   static const RecorderClass CLASS = {.edit_environment = edit_environment,
                                       .start = start,
@@ -157,12 +157,12 @@ Recorder *inside_recorder_new(const RecordOptions *options, const Destination *d
                                       .keep_files = keep_files,
                                       .free = free_inside};
   g_autoptr(Preload) preload = preload_find(error);
-  Collection *collection = preload ? collection_create(destination, error) : NULL;
+  Collection *collection = preload ? collection_create(home, error) : NULL;
   if (!collection)
     return NULL;
   Inside inside = {.recorder = {&CLASS, g_array_new(FALSE, FALSE, sizeof(struct pollfd))},
                    .options = options,
-                   .destination = destination,
+                   .home = home,
                    .preload = g_steal_pointer(&preload),
                    .collection = collection};
   g_array_append_vals(inside.recorder.descriptors, &(struct pollfd){-1, POLLIN, 0}, 1);

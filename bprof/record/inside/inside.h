@@ -5,7 +5,7 @@
 #include "record/publish.h"
 #include "record/recorder.h"
 
-Recorder *inside_recorder_new(const RecordOptions *options, const Destination *destination,
+Recorder *inside_recorder_new(const RecordOptions *options, const ProfileHome *home,
                               GError **error);
 
 #endif

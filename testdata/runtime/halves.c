@@ -1,0 +1,40 @@
+/* usage: halves MICROSECONDS COUNT threads|processes. Each of many brief jobs does two equal
+ * halves of work, of that length each. */
+#include "common.h"
+
+static long rounds = 20000000;
+
+#define HALF(name, step)                                                                           \
+  static NOINLINE void name(void) {                                                                \
+    unsigned long value = 1;                                                                       \
+    for (long i = 0; i < rounds; i++) {                                                            \
+      value = value * value + (step);                                                              \
+      __asm__ volatile("" : "+r"(value));                                                          \
+    }                                                                                              \
+  }
+HALF(first_half, 3)
+HALF(second_half, 5)
+HALF(calibrate, 7)
+
+static void *job(void *unused) {
+  first_half();
+  second_half();
+  return unused;
+}
+
+int main(int argc, char **argv) {
+  CHECK(argc == 4);
+  double start = thread_ms();
+  calibrate();
+  rounds = (long)((double)rounds * strtod(argv[1], NULL) / 1000 / (thread_ms() - start));
+  for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
+    pthread_t thread;
+    pid_t child;
+    if (argv[3][0] == 't')
+      CHECK(pthread_create(&thread, NULL, job, NULL) == 0 && pthread_join(thread, NULL) == 0);
+    else if ((child = fork()) == 0)
+      exit(job(NULL) != NULL);
+    else
+      wait_for_success(child);
+  }
+}
