@@ -8,6 +8,7 @@
 #define LOSS_LOADING "loading"
 #define LOSS_OUTSIDE_LIFE "start-and-exit"
 #define LOSS_STATIC "static"
+#define LOSS_GO "go"
 #define LOSS_32_BIT "32-bit"
 #define LOSS_PRIVILEGED "privileged"
 #define LOSS_NO_PRELOAD "no-preload"

@@ -25,6 +25,7 @@ static const Wording WORDINGS[] = {
      "start fewer processes, or use bprof --record --outside"},
     {LOSS_STATIC, "nothing can be preloaded into a statically linked program",
      "use bprof --record --outside, or link it with -lbmon"},
+    {LOSS_GO, "libbmon cannot enter a Go program", "use bprof --record --outside"},
     {LOSS_32_BIT, "libbmon cannot enter a 32-bit program", "build it for 64 bits"},
     {LOSS_PRIVILEGED, "nothing can be preloaded into a program that gains privileges",
      "run a plain copy of it"},

@@ -8,7 +8,8 @@ const Mode SERVE_MODE = {.option = "--serve",
                          .keeps_threads = true,
                          .keeps_times = true,
                          .shows_lines = true,
-                         .shows_sources = true};
+                         .shows_sources = true,
+                         .shows_code = true};
 
 static const Mode MODES[] = {
     {.option = "--lines", .text = print_lines, .json = json_lines, .shows_lines = true},
@@ -60,7 +61,8 @@ static const Mode MODES[] = {
      .keeps_times = true,
      .keeps_threads = true,
      .shows_lines = true,
-     .shows_sources = true},
+     .shows_sources = true,
+     .shows_code = true},
 };
 
 const Mode *find_mode(const char *option) {

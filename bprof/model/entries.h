@@ -13,8 +13,9 @@ enum { MAX_STACK_DEPTH = 65536 };
 
 typedef struct {
   const char *path;        /* as the profile or DWARF names it; absolute once it is found */
-  bool is_found;           /* these two are set by source/ */
+  bool is_found;           /* these three are set by source/ */
   bool is_yours;           /* found, and at or below the current or a -d directory */
+  bool is_edited;          /* since it was built, as far as source/ can tell */
   int64_t built_ns;        /* the mtime of a binary that was built from it, or 0 */
   const char *md5;         /* of the text that was compiled, in hex, where DWARF has it */
   const char *fingerprint; /* of the text that a base was recorded with; see source/moves.h */

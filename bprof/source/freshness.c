@@ -46,13 +46,14 @@ static bool is_newer_than_build(const File *file) {
          modification_ns(&status) > file->built_ns;
 }
 
-void warn_of_edited_sources(const Profile *profile, GHashTable *reported) {
+void warn_of_edited_sources(Profile *profile, GHashTable *reported) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new();
   bool is_certain = true;
   for (Id id = 0; id < profile->files->len; id++) {
-    const File *file = profile_file(profile, id);
-    if (file->is_yours && (file->md5 ? has_other_checksum(file) : is_newer_than_build(file)) &&
-        g_hash_table_add(reported, (void *)file->path)) {
+    File *file = profile_file(profile, id);
+    file->is_edited =
+        file->is_yours && (file->md5 ? has_other_checksum(file) : is_newer_than_build(file));
+    if (file->is_edited && g_hash_table_add(reported, (void *)file->path)) {
       g_ptr_array_add(paths, (char *)file->path);
       is_certain = is_certain && file->md5;
     }

@@ -8,6 +8,6 @@ void warn_of_missing_sources(const GPtrArray *paths);
 
 /* By checksum where the compiler recorded one, and else by time. `reported` is the set of interned
  * paths that the user has heard of already, and grows. */
-void warn_of_edited_sources(const Profile *profile, GHashTable *reported);
+void warn_of_edited_sources(Profile *profile, GHashTable *reported);
 
 #endif

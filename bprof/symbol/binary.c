@@ -136,7 +136,7 @@ static void find_frames(Binary *binary, uint64_t address, const Symbol *symbol, 
 static const char *joint_name(Binary *binary, const Symbol *symbol) {
   bool may_be_folded = symbol && !module_is_system(binary->files.module) &&
                        profile_allows(binary->files.profile, CORRECTION_FRAMES);
-  return may_be_folded ? folded_names(binary->symbols, symbol) : NULL;
+  return may_be_folded ? folded_names(binary->symbols, symbol, false) : NULL;
 }
 
 bool binary_is_folded(Binary *binary, uint64_t address) {
@@ -152,7 +152,7 @@ void binary_frames(Binary *binary, uint64_t address, GArray *frames) {
   Frame *physical = &g_array_index(frames, Frame, frames->len - 1);
   Function joint = *profile_function(binary->files.profile, physical->function);
   joint.name = names;
-  joint.linkage_name = NULL;
+  joint.linkage_name = folded_names(binary->symbols, symbol, true);
   physical->function = source_files_add_function(&binary->files, joint);
 }
 

@@ -19,17 +19,19 @@ static int compare_names(const void *left, const void *right) {
   return strcmp(*(char *const *)left, *(char *const *)right);
 }
 
-const char *folded_names(const Symbols *symbols, const Symbol *symbol) {
+const char *folded_names(const Symbols *symbols, const Symbol *symbol, bool keeps_mangled) {
   const Symbol *first;
   guint count = symbols_sharing_start(symbols, symbol, &first);
   if (count < 2)
     return NULL;
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (const Symbol *other = first; other < first + count && names->len <= MOST_SHOWN_NAMES;
        other++) {
     g_autofree char *name = may_be_folded(other) ? readable_name(other) : NULL;
-    if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-      g_ptr_array_add(names, g_steal_pointer(&name));
+    if (name && g_hash_table_add(seen, g_strdup(name)))
+      g_ptr_array_add(names,
+                      keeps_mangled ? symbol_function_name(other->name) : g_steal_pointer(&name));
   }
   if (names->len < 2)
     return NULL;

@@ -4,8 +4,8 @@
 
 #include "symbol/symbols.h"
 
-/* Such as "sum_a or sum_b", readable and interned. NULL if the symbol names one function only. */
-const char *folded_names(const Symbols *symbols, const Symbol *symbol);
+/* Such as "sum_a or sum_b", and interned. NULL if the symbol names one function only. */
+const char *folded_names(const Symbols *symbols, const Symbol *symbol, bool keeps_mangled);
 
 /* Whether one of the symbols that start with `symbol` stands for the function of that name. */
 bool is_named_too(const Symbols *symbols, const Symbol *symbol, const char *name);

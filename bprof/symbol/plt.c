@@ -3,7 +3,7 @@
 #include "symbol/plt.h"
 
 #include "base/intern.h"
-#include "symbol/symbols.h"
+#include "symbol/symbol.h"
 
 enum { USUAL_STUB_SIZE = 16, SHORT_STUB_SIZE = 8 };
 

@@ -1,7 +1,14 @@
 #include "web/catalog.h"
 
 #include "analyze/estimate.h"
+#include "analyze/routine_costs.h"
+#include "analyze/why.h"
 #include "base/hash.h"
+
+#include <math.h>
+
+/* A function is hot if it has this share of any metric as its own cost. */
+static const double HOT_SHARE = 0.002;
 
 static Numbering numbering_new(const GPtrArray *table) {
   Numbering numbering = {g_array_new(FALSE, FALSE, sizeof(Id)), g_new(Id, table->len)};
@@ -44,7 +51,8 @@ static guint stack_hash(const void *key) {
 
 static gboolean stack_equal(const void *left, const void *right) {
   const Trace *a = left, *b = right;
-  return a->depth == b->depth && !memcmp(a->locations, b->locations, a->depth * sizeof(Id));
+  return a->depth == b->depth && a->is_truncated == b->is_truncated &&
+         !memcmp(a->locations, b->locations, a->depth * sizeof(Id));
 }
 
 static void add_samples(Catalog *catalog, bool *is_reached) {
@@ -64,12 +72,47 @@ static void add_function(Catalog *catalog, Id function) {
   numbering_add(&catalog->files, profile_function(catalog->profile, function)->file);
 }
 
-static void add_sites(Catalog *catalog, const bool *is_reached) {
+static void add_hot_routines(Catalog *catalog, const Metric *metric) {
+  const Profile *profile = catalog->profile;
+  g_autofree double *weights = g_new0(double, profile->routines->len);
+  double whole = 0;
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Trace *trace = profile_trace(profile, id);
+    double weight = trace->is_base ? 0 : fabs(metric_value(metric, id).weight);
+    Id owner = cause_of_trace(profile, trace, MEASURE_OWN).location;
+    Id leaf = code_place_of(profile, trace->locations[0]).routine;
+    Id caller = owner == NO_ID ? NO_ID : code_place_of(profile, owner).routine;
+    whole += weight;
+    if (leaf != NO_ID)
+      weights[leaf] += weight;
+    if (caller != NO_ID && caller != leaf)
+      weights[caller] += weight;
+  }
+  for (Id id = 0; id < profile->routines->len; id++)
+    if (weights[id] > HOT_SHARE * whole)
+      numbering_add(&catalog->routines, id);
+}
+
+static void add_callees(Catalog *catalog, GHashTable *names) {
+  const Profile *profile = catalog->profile;
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Trace *trace = profile_trace(profile, id);
+    const char *name = activity_is_waiting(trace->activity)
+                           ? trace->system_call
+                           : cause_of_trace(profile, trace, MEASURE_OWN).callee;
+    catalog->callee_of_trace[id] = name ? find_or_add(names, catalog->names, name, 0) : NO_ID;
+  }
+}
+
+static void add_sites(Catalog *catalog, const bool *is_reached, CodeExtent extent) {
   const Profile *profile = catalog->profile;
   g_autoptr(GHashTable) lines = g_hash_table_new(line_key_hash, line_key_equal);
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
+    CodePlace code = code_place_of(profile, id);
+    if (is_reached[id] && extent == CODE_OF_ALL)
+      numbering_add(&catalog->routines, code.routine);
     for (uint32_t i = 0; is_reached[id] && i < location->frame_count; i++) {
       const Frame *frame = &location->frames[i];
       const char *name = code_name(profile, frame->function, id);
@@ -78,11 +121,13 @@ static void add_sites(Catalog *catalog, const bool *is_reached) {
       numbering_add(&catalog->files, frame->file);
       PageSite site = {catalog->functions.numbers[frame->function],
                        find_or_add(lines, catalog->lines, &line, sizeof line),
-                       find_or_add(names, catalog->names, name, 0)};
+                       find_or_add(names, catalog->names, name, 0),
+                       number_of(&catalog->routines, code.routine), code.instruction};
       g_array_append_val(catalog->sites, site);
     }
     catalog->first_site[id + 1] = catalog->sites->len;
   }
+  add_callees(catalog, names);
 }
 
 static void add_called_functions(Catalog *catalog) {
@@ -95,13 +140,15 @@ static void add_called_functions(Catalog *catalog) {
   }
 }
 
-Catalog *catalog_new(const Profile *profile) {
+Catalog *catalog_new(const Profile *profile, CodeExtent extent) {
   Catalog *catalog = g_new(Catalog, 1);
   *catalog = (Catalog){
       .profile = profile,
       .files = numbering_new(profile->files),
       .functions = numbering_new(profile->functions),
       .threads = numbering_new(profile->threads),
+      .routines = numbering_new(profile->routines),
+      .callee_of_trace = g_new(Id, profile->traces->len),
       .lines = g_ptr_array_new_with_free_func(g_free),
       .names = g_ptr_array_new(),
       .sites = g_array_new(FALSE, FALSE, sizeof(PageSite)),
@@ -111,7 +158,9 @@ Catalog *catalog_new(const Profile *profile) {
   };
   g_autofree bool *is_reached = g_new0(bool, profile->locations->len);
   add_samples(catalog, is_reached);
-  add_sites(catalog, is_reached);
+  for (Id id = 0; extent == CODE_OF_HOT && id < profile->metrics->len; id++)
+    add_hot_routines(catalog, profile_metric(profile, id));
+  add_sites(catalog, is_reached, extent);
   add_called_functions(catalog);
   return catalog;
 }
@@ -120,6 +169,8 @@ void catalog_free(Catalog *catalog) {
   numbering_clear(&catalog->files);
   numbering_clear(&catalog->functions);
   numbering_clear(&catalog->threads);
+  numbering_clear(&catalog->routines);
+  g_free(catalog->callee_of_trace);
   g_ptr_array_unref(catalog->lines);
   g_ptr_array_unref(catalog->names);
   g_array_unref(catalog->sites);

@@ -14,20 +14,25 @@ typedef struct {
 /* One frame of one location, as numbers in the catalog. */
 typedef struct {
   Id function, line, name;
+  Id routine, instruction; /* NO_ID where the page has no machine code */
 } PageSite;
 
 typedef struct {
   const Profile *profile; /* borrowed */
-  Numbering files, functions, threads;
-  GPtrArray *lines;   /* LineKey, with the profile's ids */
-  GPtrArray *names;   /* interned */
-  GArray *sites;      /* PageSite */
-  Id *first_site;     /* by location, and one more for the end; the innermost frame first */
-  GPtrArray *stacks;  /* a Trace for each distinct stack */
-  Id *stack_of_trace; /* by trace */
+  Numbering files, functions, threads, routines;
+  GPtrArray *lines;    /* LineKey, with the profile's ids */
+  GPtrArray *names;    /* interned */
+  GArray *sites;       /* PageSite */
+  Id *first_site;      /* by location, and one more for the end; the innermost frame first */
+  GPtrArray *stacks;   /* a Trace for each distinct stack */
+  Id *stack_of_trace;  /* by trace */
+  Id *callee_of_trace; /* the name of what its own line calls or is blocked in, or NO_ID */
 } Catalog;
 
-Catalog *catalog_new(const Profile *profile);
+/* Whose machine code the page gets: that of all sampled functions, or of the hot ones alone. */
+typedef enum { CODE_OF_ALL, CODE_OF_HOT } CodeExtent;
+
+Catalog *catalog_new(const Profile *profile, CodeExtent extent);
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 

@@ -1,6 +1,7 @@
 #include "web/describe.h"
 
 #include "analyze/call_graph.h"
+#include "analyze/why.h"
 #include "base/text.h"
 #include "web/facts.h"
 
@@ -12,8 +13,9 @@ static json_t *describe_metrics(const Profile *profile) {
   for (Id id = 0; id < profile->metrics->len; id++) {
     const Metric *metric = profile_metric(profile, id);
     json_array_append_new(metrics,
-                          json_pack("{so so sf}", "name", printable_json(metric->name), "unit",
-                                    printable_json(metric->unit), "unsampled", metric->unsampled));
+                          json_pack("{so so sf sb}", "name", printable_json(metric->name), "unit",
+                                    printable_json(metric->unit), "unsampled", metric->unsampled,
+                                    "hasTimes", metric_has_times(metric)));
   }
   return metrics;
 }
@@ -22,7 +24,7 @@ static json_t *describe_threads(const Catalog *catalog) {
   json_t *threads = json_array();
   for (guint i = 0; i < catalog->threads.ids->len; i++) {
     const Thread *thread = profile_thread(catalog->profile, id_at(&catalog->threads, i));
-    g_autoptr(GString) label = g_string_new(thread->name ? thread->name : "thread");
+    g_autoptr(GString) label = g_string_new(thread_label(thread) ?: "thread");
     if (thread->tid && !catalog->profile->has_base)
       g_string_append_printf(label, " (%u)", thread->tid);
     json_array_append_new(threads, printable_json(label->str));
@@ -35,8 +37,9 @@ static json_t *describe_files(const Catalog *catalog, const ShownSource *sources
   for (guint i = 0; i < catalog->files.ids->len; i++) {
     const File *file = profile_file(catalog->profile, id_at(&catalog->files, i));
     const char *state = file->is_yours ? "yours" : file->is_found ? "foreign" : "missing";
-    json_array_append_new(files, json_pack("{so ss ss?}", "path", printable_json(file->path),
-                                           "state", state, "resource", sources[i].resource));
+    json_array_append_new(files, json_pack("{so ss sb ss?}", "path", printable_json(file->path),
+                                           "state", state, "isEdited", file->is_edited, "resource",
+                                           sources[i].resource));
   }
   return files;
 }
@@ -63,13 +66,26 @@ static json_t *excerpt(const SourceText *text, uint32_t number) {
 
 static json_t *describe_lines(const Catalog *catalog, const ShownSource *sources) {
   json_t *lines = json_array();
+  g_autoptr(Totals) totals = totals_new(catalog->profile, TOTALS_BY_LINE_TOO);
+  g_autoptr(GArray) whys = whys_new(totals, MEASURE_OWN);
+  g_autoptr(GHashTable) widths = g_hash_table_new_full(line_key_hash, line_key_equal, g_free, NULL);
+  for (guint i = 0; i < whys->len; i++) {
+    const Row *row = &g_array_index(totals->lines, Row, i);
+    int bits = g_array_index(whys, Why, i).vector_bits;
+    if (bits > VECTOR_BITS_SCALAR)
+      g_hash_table_insert(widths,
+                          g_memdup2(&(LineKey){row->file, row->line, NO_ID, NULL}, sizeof(LineKey)),
+                          GINT_TO_POINTER(bits));
+  }
   for (guint i = 0; i < catalog->lines->len; i++) {
     const LineKey *line = catalog->lines->pdata[i];
     int32_t file = number_of(&catalog->files, line->file);
-    json_array_append_new(
-        lines, json_pack("{si sI so so*}", "file", file, "line", (json_int_t)line->line, "text",
-                         excerpt(file < 0 ? NULL : sources[file].text, line->line), "name",
-                         line->name ? printable_json(line->name) : NULL));
+    json_array_append_new(lines,
+                          json_pack("{si si sI so so*}", "vectorBits",
+                                    GPOINTER_TO_INT(g_hash_table_lookup(widths, line)), "file",
+                                    file, "line", (json_int_t)line->line, "text",
+                                    excerpt(file < 0 ? NULL : sources[file].text, line->line),
+                                    "name", line->name ? printable_json(line->name) : NULL));
   }
   return lines;
 }
@@ -79,6 +95,14 @@ static json_t *describe_names(const Catalog *catalog) {
   for (guint i = 0; i < catalog->names->len; i++)
     json_array_append_new(names, printable_json(catalog->names->pdata[i]));
   return names;
+}
+
+static json_t *describe_reasons(void) {
+  json_t *reasons = json_array();
+  for (Reason reason = 0; reason < REASON_COUNT; reason++)
+    json_array_append_new(
+        reasons, json_pack("{ss ss}", "key", REASON_KEYS[reason], "words", REASON_WORDS[reason]));
+  return reasons;
 }
 
 static json_t *describe_tally(const Tally *tally) {
@@ -137,10 +161,14 @@ json_t *describe_profile(const Catalog *catalog, const ShownSource *sources) {
   json_object_set_new(description, "functions", describe_functions(catalog));
   json_object_set_new(description, "lines", describe_lines(catalog, sources));
   json_object_set_new(description, "names", describe_names(catalog));
+  json_object_set_new(description, "reasons", describe_reasons());
+  json_object_set_new(
+      description, "span",
+      json_pack("[ff]", (double)profile->span.from_ns, (double)profile->span.to_ns));
   json_object_set_new(description, "counted", describe_counted(catalog));
   json_object_set_new(description, "counts",
                       json_pack("{si si si}", "samples", profile->traces->len, "stacks",
-                                catalog->stacks->len, "sites", catalog->sites->len));
+                                catalog->stacks->len, "sites", catalog->sites->len + 1));
   return description;
 }
 

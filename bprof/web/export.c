@@ -32,7 +32,7 @@ static bool write_packed(GBytes *bytes, FILE *out, GError **error) {
 }
 
 bool write_html(const Profile *profile, FILE *out, GError **error) {
-  g_autoptr(GPtrArray) resources = resources_new(profile);
+  g_autoptr(GPtrArray) resources = resources_new(profile, CODE_OF_HOT);
   g_autofree char *start = page_start(PAGE_EXPORTED);
   fputs(start, out);
   for (guint i = 0; i < resources->len; i++) {

@@ -1,7 +1,10 @@
 #include "web/facts.h"
 
+#include "analyze/losses.h"
 #include "analyze/recording.h"
 #include "analyze/units.h"
+#include "analyze/unmoved.h"
+#include "analyze/waiting.h"
 #include "base/notes.h"
 #include "base/text.h"
 #include "web/printable.h"
@@ -60,6 +63,13 @@ static void add_recording(json_t *facts, const Profile *profile) {
              json_string("The kernel refused perf_event_open; the totals hold"));
   add_time(facts, "CPU time", recording.cpu_ns);
   add_time(facts, "Paused", recording.paused_ns);
+  const Metric *metric = profile_shown_metric(profile);
+  g_autoptr(GArray) losses = losses_of(metric);
+  for (guint i = 0; i < losses->len; i++) {
+    const LossRow *loss = &g_array_index(losses, LossRow, i);
+    g_autofree char *weight = format_weight(metric, loss->weight);
+    add_fact(facts, "Not sampled", sentence("%s: %s; %s", weight, loss->description, loss->remedy));
+  }
 }
 
 static void add_start(json_t *facts, const Profile *profile) {
@@ -100,12 +110,9 @@ static json_t *list_losses(const Profile *profile) {
   if (overflow_ns > 0)
     json_array_append_new(
         losses, sentence("%s is under [no stack], because the profile was full.", overflow));
-  bool signal_was_lost = false;
-  for (Id id = 0; id < profile->processes->len; id++)
-    signal_was_lost |= profile_process(profile, id)->signal_was_lost;
-  if (signal_was_lost)
-    json_array_append_new(
-        losses, json_string("The program took over the sampling signal, so sampling stopped."));
+  g_autofree char *alert = loss_alert(profile);
+  if (alert)
+    json_array_insert_new(losses, 0, sentence("%s.", alert));
   return losses;
 }
 
@@ -115,6 +122,22 @@ static json_t *list_warnings(void) {
   for (const GSList *link = notes_warnings(); link; link = link->next)
     json_array_append_new(warnings, printable_json(link->data));
   return warnings;
+}
+
+/* What the summary says beside its table. */
+static json_t *list_remarks(const Profile *profile) {
+  json_t *remarks = json_array();
+  Demand demand;
+  if (waiting_is_split(profile) && was_short_of_cpus(profile, &demand))
+    json_array_append_new(
+        remarks,
+        sentence("The run was short of CPUs: on average %.1f threads wanted one and %.1f had one.",
+                 demand.wanting, demand.running));
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
+  g_autofree char *unmoved = unmoved_samples_note(totals);
+  if (unmoved)
+    json_array_append_new(remarks, printable_json(unmoved));
+  return remarks;
 }
 
 static json_t *title_of(const Profile *profile) {
@@ -129,6 +152,7 @@ static json_t *title_of(const Profile *profile) {
 }
 
 json_t *describe_facts(const Profile *profile) {
-  return json_pack("{so so so so}", "warnings", list_warnings(), "title", title_of(profile),
-                   "facts", list_facts(profile), "losses", list_losses(profile));
+  return json_pack("{so so so so so}", "remarks", list_remarks(profile), "warnings",
+                   list_warnings(), "title", title_of(profile), "facts", list_facts(profile),
+                   "losses", list_losses(profile));
 }

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* An object with "title", "facts", "losses" and "warnings". */
+/* An object with "title", "facts", "losses", "remarks" and "warnings". */
 json_t *describe_facts(const Profile *profile);
 
 #endif

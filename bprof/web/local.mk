@@ -1,5 +1,6 @@
 bprof_libbprof_a_SOURCES += \
   bprof/web/catalog.c bprof/web/catalog.h \
+  bprof/web/code.c bprof/web/code.h \
   bprof/web/columns.c bprof/web/columns.h \
   bprof/web/describe.c bprof/web/describe.h \
   bprof/web/export.c \
@@ -11,16 +12,11 @@ bprof_libbprof_a_SOURCES += \
   bprof/web/viewer.h
 
 # The style, and then the modules in the order of their needs.
-PAGE_FILES = \
-  bprof/web/page/style.css bprof/web/page/dom.js bprof/web/page/resources.js \
-  bprof/web/page/route.js bprof/web/page/theme.js bprof/web/page/controls.js \
-  bprof/web/page/tally.js bprof/web/page/format.js bprof/web/page/list.js bprof/web/page/table.js \
-  bprof/web/page/syntax.js bprof/web/page/profile.js bprof/web/page/analysis.js \
-  bprof/web/page/paths.js bprof/web/page/cells.js bprof/web/page/flame_tree.js \
-  bprof/web/page/flame_canvas.js bprof/web/page/listing.js bprof/web/page/view_tables.js \
-  bprof/web/page/view_overview.js bprof/web/page/view_stacks.js bprof/web/page/view_sequence.js \
-  bprof/web/page/view_flame.js bprof/web/page/line_panel.js bprof/web/page/view_source.js \
-  bprof/web/page/header.js bprof/web/page/main.js
+PAGE_FILES = $(addprefix bprof/web/page/,style.css dom.js resources.js route.js theme.js \
+  controls.js tally.js format.js list.js table.js syntax.js profile.js times.js analysis.js why.js \
+  paths.js links.js cells.js sparkline.js flame_tree.js flame_canvas.js code.js code_row.js strip.js \
+  listing.js finder.js view_tables.js view_overview.js view_stacks.js view_sequence.js view_flame.js \
+  line_panel.js view_source.js lanes.js timeline.js header.js main.js)
 
 bprof/web/assets.c: bprof/web/embed.sh $(PAGE_FILES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

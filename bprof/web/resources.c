@@ -1,5 +1,6 @@
 #include "web/resources.h"
 
+#include "web/code.h"
 #include "web/columns.h"
 #include "web/describe.h"
 
@@ -44,15 +45,33 @@ static ShownSource add_source(GPtrArray *resources, const File *file, guint numb
   return (ShownSource){text, name};
 }
 
-GPtrArray *resources_new(const Profile *profile) {
+/* As for a source, each name holds a hash. */
+static void add_code(GPtrArray *resources, const Catalog *catalog, json_t *description) {
+  json_t *names = json_array();
+  for (guint i = 0; i < catalog->routines.ids->len; i++) {
+    GBytes *bytes = json_to_bytes(describe_instructions(catalog, i));
+    char *name = g_strdup_printf("code/%u-%08x", i, g_bytes_hash(bytes));
+    json_array_append_new(names, json_string(name));
+    add_resource(resources, name, true, bytes);
+  }
+  json_object_set_new(description, "routineResources", names);
+  json_object_set_new(description, "routineSpans", describe_routines(catalog));
+}
+
+GPtrArray *resources_new(const Profile *profile, CodeExtent extent) {
   GPtrArray *resources = g_ptr_array_new_with_free_func(resource_free);
-  g_autoptr(Catalog) catalog = catalog_new(profile);
+  g_autoptr(Catalog) catalog = catalog_new(profile, extent);
   guint file_count = catalog->files.ids->len;
   g_autofree ShownSource *sources = g_new(ShownSource, file_count);
   for (guint i = 0; i < file_count; i++)
     sources[i] = add_source(resources, profile_file(profile, id_at(&catalog->files, i)), i);
-  add_resource(resources, g_strdup("profile.json"), true,
-               json_to_bytes(describe_profile(catalog, sources)));
+  json_t *description = describe_profile(catalog, sources);
+  add_code(resources, catalog, description);
+  add_resource(resources, g_strdup("profile.json"), true, json_to_bytes(description));
+  for (Id id = 0; id < profile->metrics->len; id++)
+    if (metric_has_times(profile_metric(profile, id)))
+      add_resource(resources, g_strdup_printf("times-%u.bin", id), false,
+                   event_columns(profile_metric(profile, id)));
   add_resource(resources, g_strdup("stacks.bin"), false, catalog_columns(catalog));
   for (guint i = 0; i < file_count; i++)
     g_clear_pointer(&sources[i].text, source_text_free);

@@ -3,15 +3,15 @@
 #ifndef BPROF_WEB_RESOURCES_H
 #define BPROF_WEB_RESOURCES_H
 
-#include "model/profile.h"
+#include "web/catalog.h"
 
 typedef struct {
-  char *name; /* "profile.json", "stacks.bin", or "source/" and an id */
+  char *name; /* "profile.json", "stacks.bin", "times-0.bin"; or "source/" or "code/" and an id */
   bool is_json;
   GBytes *bytes;
 } Resource;
 
 /* An array of Resource, which frees them. */
-GPtrArray *resources_new(const Profile *profile);
+GPtrArray *resources_new(const Profile *profile, CodeExtent extent);
 
 #endif

@@ -139,7 +139,7 @@ static struct MHD_Daemon *start_daemon(Server *server, unsigned *port, GError **
 
 bool serve_viewer(const Profile *profile, unsigned port, void (*ready)(unsigned port),
                   GError **error) {
-  g_autoptr(GPtrArray) resources = resources_new(profile);
+  g_autoptr(GPtrArray) resources = resources_new(profile, CODE_OF_ALL);
   g_autofree char *start = page_start(PAGE_SERVED);
   g_autofree char *page = g_strconcat(start, PAGE_END, NULL);
   g_auto(Server) server = server_new(page, resources);

@@ -4,6 +4,7 @@ import pytest
 
 import machine
 from harness import installed_copy, workspace
+from viewer_support import driver, page, shop  # noqa: F401
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -77,6 +77,7 @@ NEEDS = {
     "x86-64": ("this takes an x86-64 machine", lambda: platform.machine() == "x86_64"),
     "aarch64 cross tools": ("./bootstrap gets the tools for aarch64 on Debian for x86-64 only",
                             lambda: platform.machine() == "x86_64" and is_debian()),
+    "Debian's Firefox": ("./bootstrap gets firefox-esr on Debian only", is_debian),
     "public samples": ("there are no public samples here", SAMPLES.is_dir),
 }
 

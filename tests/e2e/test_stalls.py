@@ -56,8 +56,9 @@ def test_every_way_of_recording_finds_the_stall(work, way):
     if way in ("outside", "perf script"):
         machine.require("perf")
     if way == "perf script":
-        work.run("perf", "record", "-q", "-e", "cpu-clock:u", "-F", 1000, "./prog", "root")
-        work.write("text", work.run("perf", "script").stdout)
+        work.run("perf", "record", "-q", "-o", "perf.data", "-e", "cpu-clock:u", "-F", 1000,
+                 "./prog", "root")
+        work.write("text", work.run("perf", "script", "-i", "perf.data").stdout)
     else:
         launcher = {"linked": [], "no perf": [without_perf(work), *RECORD],
                     "outside": [*RECORD, "--outside"], "pprof": RECORD}[way]

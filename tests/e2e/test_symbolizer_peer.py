@@ -34,7 +34,7 @@ def places(frames, real_paths):
 
 def is_same_function(ours, theirs):
     """Without a linkage name, the peer gives a bare name, and we give the scope and parameters."""
-    if theirs in (ours, LINKED_AS.get(ours)):
+    if theirs in (*ours.split(" or "), LINKED_AS.get(ours)):
         return True
     if ours.startswith("_Z") and theirs.startswith("_Z"):
         return STRUCTOR_VARIANT.sub("", ours) == STRUCTOR_VARIANT.sub("", theirs)

@@ -5,69 +5,16 @@ import os
 import random
 import re
 import time
-from collections import Counter
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from viewer_harness import VIEWS, Page, chromium, serving
+from viewer_harness import VIEWS
 from viewer_profiles import TICK, Frame, Stack, pprof
-
-MEASURES = ("self", "own", "inclusive")
-
-
-@pytest.fixture(scope="module")
-def driver():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def page(driver):
-    """Fails a test that leaves anything in the console."""
-    opened = Page(driver)
-    opened.console()
-    yield opened
-    assert opened.console() == []
-
-
-def exported(work, *arguments):
-    work.bprof("--export=html", "-o", "report.html", *arguments)
-    return (work / "report.html").as_uri()
-
-
-def served(work, *arguments, port=0):
-    return serving(["bprof", f"--serve={port}", *arguments], **work.options())
-
-
-def open_profile(page, work, stacks, *options):
-    work.write("p.pb", pprof(stacks))
-    page.open(exported(work, *options, "-i", "p.pb"))
-
-
-def shop_stacks(work, walking=60, parsing=10):
-    """100 ticks of testdata/viewer/shop.c, by default."""
-    work.copy("viewer/shop.c")
-
-    def at(function, marker):
-        return Frame(function, "shop.c", work.line_of("shop.c", f"/* {marker} */"))
-    hot, parses = at("weigh", "hot"), at("main", "parses")
-    walks = [at("main", "walks"), *[at("walk", "recursion")] * 3, at("walk", "from walk"), hot]
-    return [Stack(walks, walking, "walker"),
-            Stack([parses, at("parse", "library"), Frame("strtod")], 30, "parser", 4096),
-            Stack([parses, at("parse", "from parse"), hot], parsing, "parser")]
-
-
-@pytest.fixture
-def shop(page, work):
-    open_profile(page, work, shop_stacks(work))
-    return page
-
-
-def ticks(rows, key="function", cost="cost"):
-    return [(row[key], row[cost] / TICK) for row in rows]
+from viewer_support import (assert_tables_agree, exported, open_profile, served, shop_stacks,
+                            ticks)
 
 
 def random_stacks(work, seed):
@@ -83,34 +30,15 @@ def random_stacks(work, seed):
             for _ in range(60)]
 
 
-def weights(row):
-    """A page with nothing in the user's sources has no column for own cost."""
-    return tuple(round(row.get(measure, 0)) for measure in MEASURES)
-
-
-def assert_tables_agree(page, work, *arguments):
-    lines, flat = work.view("--lines", *arguments), work.view("--flat", *arguments)
-    page.show("Lines")
-    shown = page.rows("Lines")
-    assert len(shown) == len(lines["rows"]) > 0
-
-    def number(place):
-        return int(place.split(":")[1]) if ":" in place else 0
-    assert Counter((row["function"], number(row["line"]), weights(row)) for row in shown) == \
-        Counter((row["function"], row["line"] or 0, weights(row)) for row in lines["rows"])
-    page.show("Functions")
-    assert Counter((row["function"], weights(row)) for row in page.rows("Functions")) == \
-        Counter((row["function"], weights(row)) for row in flat["rows"])
-    return shown
-
-
 def assert_stacks_agree(page, work, *arguments):
     page.show("Stacks")
     for label, options in (("Canonical", ["--canonical"]), ("As recorded", [])):
         page.click(label)
         shown = [(row["stack"].split(" ← "), row["cost"]) for row in page.rows("Stacks")]
         rows = work.view("--stacks", *options, *arguments)["rows"]
-        assert sorted(shown) == sorted((row["frames"], row["weight"]) for row in rows)
+        assert sorted(shown) == sorted(
+            (row["frames"] + ["[outer frames missing]"] * row["truncated"], row["weight"])
+            for row in rows)
 
 
 @pytest.mark.parametrize("form", ["served", "exported"])
@@ -448,10 +376,12 @@ def test_the_policy_stops_a_script_that_is_not_ours(shop, work):
     report.write_text(report.read_text().replace("<noscript>", "<script>ran=1</script><noscript>"))
     shop.open(report.as_uri())
     assert shop.driver.execute_script("return typeof ran") == "undefined"
-    assert any("Content Security Policy" in message for message in shop.console())
+    assert any(re.search("Content.Security.Policy", message) for message in shop.console())
 
 
+@pytest.mark.parametrize("driver", ["chromium"], indirect=True)
 def test_themes_and_keys(shop):
+    """Only Chromium can pretend that the system has changed its theme."""
     def brightness():
         colour = shop.find("body").value_of_css_property("background-color")
         return int(re.search(r"\d+", colour)[0]), sum(shop.flame_colour(0.5, 1))

@@ -1,4 +1,4 @@
-"""Drives the viewer in headless Chromium, for its tests and its benchmark."""
+"""Drives the viewer in a headless browser, for its tests and its benchmark."""
 
 import contextlib
 import os
@@ -103,6 +103,9 @@ class Page:
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
+    def wait_for(self, selector):
+        WebDriverWait(self.driver, PATIENCE, 0.05).until(lambda _: self.count(selector))
+
     def count(self, selector):
         return len(self.driver.find_elements(By.CSS_SELECTOR, selector))
 
@@ -173,4 +176,5 @@ class Page:
         return self.text(".flame-details .name"), float(weight)
 
     def console(self):
-        return [entry["message"] for entry in self.driver.get_log("browser")]
+        return [entry["message"]
+                for entry in self.driver.execute("getLog", {"type": "browser"})["value"]]

@@ -113,7 +113,7 @@ static const char *find_obstacle(const Lookout *lookout, pid_t pid) {
   if (kind == EXECUTABLE_32_BIT)
     return LOSS_32_BIT;
   if (kind == EXECUTABLE_STATIC || (kind == EXECUTABLE_GO && !strstr(maps, "/ld-")))
-    return LOSS_STATIC;
+    return kind == EXECUTABLE_GO ? LOSS_GO : LOSS_STATIC;
   if (gained_privileges(pid))
     return LOSS_PRIVILEGED;
   return lacks_our_variables(pid) && is_set_up(pid) ? LOSS_NO_PRELOAD : LOSS_NOT_ENTERED;

@@ -1,7 +1,8 @@
-// The totals of one metric in one thread or all, as ../../analyze/totals.h has them. bprof has
-// already given each frame its rows, so this only adds.
+// The totals of one metric in one thread or all, over the run or a stretch of it, as
+// ../../analyze/totals.h has them. bprof has already given each frame its rows, so this only adds.
 import { SAMPLE_IS_BASE, SAMPLE_IS_TRUNCATED } from "./profile.js";
 import { idsWhere, Tallies } from "./tally.js";
+import { valuesIn } from "./times.js";
 
 /** @typedef {import("./profile.js").Profile} Profile */
 /** @typedef {"self" | "own" | "inclusive"} Measure */
@@ -12,10 +13,9 @@ function newCosts(count) {
   return { self: new Tallies(count), own: new Tallies(count), inclusive: new Tallies(count) };
 }
 
-/** @param {Profile} profile @param {number} metric @param {number} sample */
-export function tallyOfSample(profile, metric, sample) {
-  const weight = profile.values[metric][2 * sample];
-  const samples = profile.values[metric][2 * sample + 1];
+/** @param {Profile} profile @param {Float64Array} values @param {number} sample */
+function tallyOfSample(profile, values, sample) {
+  const weight = values[2 * sample], samples = values[2 * sample + 1];
   return profile.sampleFlags[sample] & SAMPLE_IS_BASE ? [weight, 0, -weight, samples]
     : [weight, samples, 0, 0];
 }
@@ -38,12 +38,24 @@ function heaviest(groupOfSite, groups, answerOfSite, sizeOf) {
 }
 
 export class Analysis {
-  /** @param {Profile} profile @param {number} metric @param {number} thread or -1 for all */
-  constructor(profile, metric, thread) {
+  /**
+   * @param {Profile} profile
+   * @param {number} metric
+   * @param {number} thread or -1 for all
+   * @param {import("./times.js").Stretch | null} stretch
+   */
+  constructor(profile, metric, thread, stretch) {
     this.profile = profile;
     this.metricId = metric;
     this.metric = profile.metrics[metric];
     this.thread = thread;
+    this.stretch = stretch;
+    this.values = valuesIn(profile, metric, stretch);
+    const cpu = profile.metrics.findIndex(({ name }) => name === "cpu");
+    /** Of wall time, the part that ran; else null. */
+    this.running = this.metric.name === "wall" && cpu >= 0 ? valuesIn(profile, cpu, stretch) : null;
+    /** @type {Map<string, unknown>} */
+    this.derived = new Map();
     this.counted = profile.counted && profile.counted[metric];
     this.stacks = new Tallies(profile.counts.stacks);
     /** Each stack's width in a flame graph: with a base, both profiles' weights together. */
@@ -68,7 +80,7 @@ export class Analysis {
     this.addInclusive();
     /** What has no frame in the user's sources. */
     this.outside = this.addInnermost();
-    if (this.counted) this.functions.inclusive = Tallies.from(this.counted.inclusive);
+    if (this.counted) this.functions.inclusive.values.set(this.counted.inclusive.flat());
     this.hasOwn = this.live.some((stack) => this.ownSite(stack) >= 0);
     /** By line, the function that it is listed under. */
     this.lineFunction = heaviest(profile.siteLine, profile.lines.length, profile.siteFunction,
@@ -78,6 +90,30 @@ export class Analysis {
       (site) => Math.abs(this.lines.inclusive.weight(profile.siteLine[site])));
   }
 
+  /**
+   * Works something out once for this analysis.
+   * @template T
+   * @param {string} name
+   * @param {() => T} make
+   */
+  once(name, make) {
+    if (!this.derived.has(name)) this.derived.set(name, make());
+    return /** @type {T} */ (this.derived.get(name));
+  }
+
+  /**
+   * By sample, the line that has its cost in that measure; -1 for none, or in another thread.
+   * @param {"self" | "own"} measure
+   */
+  sampleLines(measure) {
+    const { sampleStack, sampleThread, frames, stackStart, siteLine } = this.profile;
+    return this.once(`${measure} lines`, () => sampleStack.map((stack, sample) => {
+      if (this.thread >= 0 && sampleThread[sample] !== this.thread) return -1;
+      const site = measure === "own" ? this.ownSite(stack) : frames[stackStart[stack + 1] - 1];
+      return site < 0 ? -1 : siteLine[site];
+    }));
+  }
+
   addSamples() {
     const { profile } = this;
     const sums = new Tallies(2), threads = new Set();
@@ -85,7 +121,7 @@ export class Analysis {
     for (let sample = 0; sample < profile.counts.samples; sample++) {
       const thread = profile.sampleThread[sample], flags = profile.sampleFlags[sample];
       if (this.thread >= 0 && thread !== this.thread) continue;
-      const tally = tallyOfSample(profile, this.metricId, sample);
+      const tally = tallyOfSample(profile, this.values, sample);
       this.stacks.addValues(profile.sampleStack[sample], tally);
       this.sizes[profile.sampleStack[sample]] += Math.abs(tally[0]);
       size += Math.abs(tally[0]);
@@ -148,16 +184,37 @@ export class Analysis {
 
   /**
    * The measure that says best where to look.
-   * @returns {Measure}
+   * @returns {"own" | "self"}
    */
   get lead() {
     return this.hasOwn ? "own" : "self";
   }
 
+  /** These two leave out what stands for missing frames. */
+  liveLines() {
+    return idsWhere(this.profile.lines.length - 1, (id) => !this.lines.inclusive.isEmpty(id));
+  }
+
   liveFunctions() {
     const { counted, functions } = this;
-    return idsWhere(this.profile.functions.length,
+    return idsWhere(this.profile.functions.length - 1,
       (id) => !functions.inclusive.isEmpty(id) || (counted !== null && counted.calls[id] > 0));
+  }
+
+  /**
+   * Of some stacks and the line that each has at one place, the line that weighs most. With a
+   * base, that is the one that changed most. -1 if there are none.
+   * @param {Iterable<[stack: number, line: number]>} uses
+   */
+  heaviestLine(uses) {
+    /** @type {Map<number, number>} */
+    const weights = new Map();
+    for (const [stack, line] of uses)
+      weights.set(line, (weights.get(line) || 0) + this.stacks.weight(stack));
+    let best = -1, most = -1;
+    for (const [line, weight] of weights)
+      if (Math.abs(weight) > most) [best, most] = [line, Math.abs(weight)];
+    return best;
   }
 
   /** @param {number} line */

@@ -1,10 +1,10 @@
-// The columns, cells and links that the views share.
+// The columns and cells that the views share.
 import { h } from "./dom.js";
 import { briefName, formatCost, formatCount, formatError, formatShare, splitName }
   from "./format.js";
-import { param, urlOf } from "./route.js";
 import { highlighted } from "./syntax.js";
 import { isSignificant } from "./tally.js";
+import { hasWhys, waitingOf, whysOf, whyWords } from "./why.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 /** @typedef {import("./analysis.js").Measure} Measure */
@@ -17,6 +17,12 @@ export const MEASURES = {
   own: { title: "Own", hint: "In this code, and in what it calls outside your sources" },
   inclusive: { title: "Inclusive", hint: "In this code, and in all that it calls" },
 };
+
+const WAITING = [
+  { key: "waiting", title: "Waiting", hint: "The part that passed off the CPU" },
+  { key: "runnable", title: "Runnable", hint: "The part that waited for a CPU" },
+  { key: "blocked", title: "Blocked", hint: "The part that waited for an event" },
+];
 
 /**
  * The class that gives a difference its colour.
@@ -77,7 +83,8 @@ export function measureColumn(analysis, costs, measure) {
  */
 export function errorColumns(analysis, costs) {
   if (!(analysis.profile.hasBase ? analysis.total.samples : analysis.hasIntervals)) return [];
-  return [{ key: "error", width: "104px", size: (id) => costs.get(id).samples,
+  return [{ key: "error", width: "104px", isOptional: true,
+    size: (id) => costs.get(id).samples,
     title: analysis.profile.hasBase ? "95% error" : "95% interval",
     hint: "How far sampling alone may have moved the figure on the left",
     cell: (id) => h("div", "number quiet", formatError(analysis, costs.get(id))) }];
@@ -140,36 +147,59 @@ export function linePlace(analysis, id) {
   return placeName(analysis, lines[id]) || functions[analysis.lineFunction[id]].module;
 }
 
+/** @param {import("./profile.js").Profile} profile */
+export function noLineWords({ hasBase }) {
+  return hasBase ? "(no line, or removed)" : "(no line)";
+}
+
 /** @param {Analysis} analysis @returns {Column} */
-export function codeColumn({ profile: { lines, files } }) {
+export function codeColumn({ profile }) {
+  const { lines, files } = profile;
   return { key: "source", title: "Source", width: "minmax(0, 4fr)", text: (id) => lines[id].text,
-    cell: (id) => h("div", { title: lines[id].text },
-      lines[id].text ? highlighted(lines[id].text, files[lines[id].file].path) : null) };
+    cell: (id) => lines[id].file >= 0 && !lines[id].line ? h("div", "quiet", noLineWords(profile))
+      : h("div", { title: lines[id].text },
+        lines[id].text ? highlighted(lines[id].text, files[lines[id].file].path) : null) };
 }
 
-/** @param {number[]} run */
-export function runUrl(run) {
-  return urlOf("sequence", { run: run.join("."), recursion: param("recursion") });
+/** @param {Analysis} analysis @returns {Column} */
+export function placeColumn(analysis) {
+  const { lines, files } = analysis.profile;
+  /** @param {number} id */
+  const wholePlace = (id) => lines[id].file < 0 ? linePlace(analysis, id)
+    : `${files[lines[id].file].path}:${lines[id].line}`;
+  return { ...textColumn("line", "Line", (id) => linePlace(analysis, id), 2, "place"),
+    finder(pattern) {
+      // A number is a whole line number: ":5" does not find line 57.
+      const exact = /:\d+$/.test(pattern.source) ? new RegExp(`${pattern.source}$`, "i") : pattern;
+      return (id) => exact.test(wholePlace(id));
+    } };
 }
 
 /**
- * A line in its file or, for code with no file, its function's callers and callees.
+ * None where the profile cannot say.
  * @param {Analysis} analysis
- * @param {number} id
+ * @returns {Column[]}
  */
-export function lineUrl({ profile, lineFunction }, id) {
-  const { file, line } = profile.lines[id];
-  return file < 0 ? runUrl([lineFunction[id]]) : urlOf("source", { file, line });
+export function whyColumns(analysis) {
+  return !hasWhys(analysis, analysis.lead) ? []
+    : [{ ...textColumn("why", "Why", (id) => whyWords(analysis, analysis.lead, id), 2, "why"),
+      hint: "What the line's time consists of" }];
 }
 
 /**
- * A function's heaviest line.
+ * None unless wall time is shown.
  * @param {Analysis} analysis
- * @param {number} id
+ * @returns {Column[]}
  */
-export function functionUrl(analysis, id) {
-  const heaviest = analysis.functionLine[id], { file, line } = analysis.profile.functions[id];
-  if (heaviest >= 0 && analysis.profile.lines[heaviest].file >= 0)
-    return lineUrl(analysis, heaviest);
-  return file < 0 ? runUrl([id]) : urlOf("source", { file, line });
+export function waitingColumns(analysis) {
+  if (!analysis.running || analysis.profile.hasBase) return [];
+  const isSplit = [...whysOf(analysis, analysis.lead).values()]
+    .some(({ weights }) => weights.blocked || weights.runnable);
+  return (isSplit ? WAITING.slice(1) : WAITING.slice(0, 1)).map(({ key, title, hint }) => {
+    /** @param {number} id */
+    const size = (id) => waitingOf(analysis, analysis.lead, id, [key]);
+    return { key, title, hint, width: "84px", size,
+      cell: (id) => h("div", { class: `number ${key}`, "data-weight": String(size(id)) },
+        size(id) ? formatCost(analysis, size(id)) : "") };
+  });
 }

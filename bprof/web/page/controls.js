@@ -42,17 +42,21 @@ export function partOf(element, ...parts) {
 }
 
 /**
- * Matches a query as plain text or as a regular expression, in any case. Both count, since C++
- * names such as `f(int)` are expressions that do not match themselves.
+ * Searches for a query as plain text and, if that finds nothing, as a regular expression. Code such
+ * as `a || b` or `f(int)` is an expression too, but not for itself. Case plays no part.
+ * @template T
  * @param {string} query
- * @returns {(text: string) => boolean}
+ * @param {(pattern: RegExp) => T[]} search
  */
-export function matcherOf(query) {
+export function searchFor(query, search) {
   const plain = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i");
+  const found = search(plain);
   try {
     const pattern = new RegExp(query, "i");
-    return (text) => plain.test(text) || pattern.test(text);
+    // One that matches the empty text would match all text.
+    if (!found.length && !pattern.test("")) return { pattern, found: search(pattern) };
   } catch (error) {
-    return (text) => plain.test(text);
+    if (!(error instanceof SyntaxError)) throw error;
   }
+  return { pattern: plain, found };
 }

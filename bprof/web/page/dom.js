@@ -92,3 +92,9 @@ export function clamp(value, low, high) {
 export function hasModifier(event) {
   return event.ctrlKey || event.altKey || event.metaKey;
 }
+
+/** Whether the user is choosing a metric, a thread or a stretch, and must be left to go on. */
+export function isFocusAboveViews() {
+  const { activeElement } = document;
+  return activeElement !== null && activeElement.closest("select, .timeline") !== null;
+}

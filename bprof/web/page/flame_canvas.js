@@ -27,6 +27,8 @@ export class FlameCanvas {
     this.tree = tree;
     this.zoom = tree.root;
     this.cursor = tree.root;
+    /** The cursor and the zoom that were last brought into sight. */
+    this.revealed = [tree.root, tree.root];
     /**
      * By function, whether the search finds it.
      * @type {boolean[] | null}
@@ -39,18 +41,21 @@ export class FlameCanvas {
     this.element = h("div", { class: "flame", tabindex: "0", role: "application",
       "aria-label": "Flame graph. Arrow keys move, Enter zooms, S opens the source." }, this.track);
     this.element.addEventListener("scroll", () => this.paint());
+    this.canvas.addEventListener("theme", () => this.paint());
     onResize(this.element, () => this.show());
   }
 
-  /** Lays the graph out, and brings the cursor into sight. */
+  /** Lays the graph out, and brings a cursor that has moved into sight. */
   show() {
     const { clientWidth, clientHeight, scrollTop } = this.element;
     if (!clientWidth) return;
     this.rows = this.tree.layOut(this.zoom, clientWidth);
     this.track.style.height = `${(this.rows.length + 1) * FLAME_ROW}px`;
     const top = this.cursor.depth * FLAME_ROW;
-    if (top < scrollTop || top + FLAME_ROW > scrollTop + clientHeight)
+    const hasMoved = this.revealed[0] !== this.cursor || this.revealed[1] !== this.zoom;
+    if (hasMoved && (top < scrollTop || top + FLAME_ROW > scrollTop + clientHeight))
       this.element.scrollTop = top - clientHeight / 3;
+    this.revealed = [this.cursor, this.zoom];
     this.paint();
   }
 
@@ -82,6 +87,7 @@ export class FlameCanvas {
       ? `hsl(${hue} ${saturation * 0.68}% ${20 + 28 * strength}%)`
       : `hsl(${hue} ${saturation}% ${93 - 32 * strength}%)`;
     if (!node.parent) return colour(220, 12, 0.15);
+    if (node.id === profile.functions.length - 1) return colour(50, 90, 0.45);
     if (this.marked) return this.marked[node.id] ? colour(285, 80, 0.65) : colour(220, 10, 0.1);
     if (profile.hasBase) {
       const cost = this.tree.costOf(node);

@@ -104,19 +104,11 @@ export class FlameTree {
    * @param {FlameNode} node
    */
   lineOf(node) {
-    if (node.line !== null) return node.line;
-    const { profile, sizes } = this.analysis;
-    /** @type {Map<number, number>} */
-    const lines = new Map();
-    let best = -1, bestSize = -1;
-    for (const stack of node.stacks) {
-      const line = profile.siteLine[this.siteAt(stack, node.depth)];
-      const size = (lines.get(line) || 0) + sizes[stack];
-      lines.set(line, size);
-      if (size > bestSize) [best, bestSize] = [line, size];
-    }
-    node.line = best;
-    return best;
+    const { siteLine } = this.analysis.profile;
+    if (node.line === null)
+      node.line = this.analysis.heaviestLine(
+        node.stacks.map((stack) => [stack, siteLine[this.siteAt(stack, node.depth)]]));
+    return node.line;
   }
 
   /**

@@ -1,8 +1,7 @@
 // The bar above every view: tabs, the choice of metric and thread, the theme and the keys.
-import { tallyOfSample } from "./analysis.js";
 import { button, fill, h, heading } from "./dom.js";
-import { formatWeight } from "./format.js";
-import { urlOf, urlWith, visit } from "./route.js";
+import { formatCost } from "./format.js";
+import { rememberedParams, urlOf, urlWith, visit } from "./route.js";
 import { switchTheme } from "./theme.js";
 
 /** @typedef {import("./profile.js").Profile} Profile */
@@ -15,9 +14,11 @@ const KEY_HELP = [
   ["Tab", "Go to the next table or control"],
   ["n  p", "Source: the next and the previous hot line"],
   ["h", "Source: the hottest line"],
+  ["Enter", "Source: unfold a line into its instructions, or follow a jump"],
   ["← ↑ ↓ →", "Flame graph: move among the frames"],
   ["s", "Flame graph: open the frame's source"],
   ["Escape", "Flame graph: reset the zoom"],
+  ["w", "Timeline: go there. ← → move the stretch, with Shift its end; + and - size it"],
   ["t", "Switch between light and dark"],
   ["?", "Show these keys"],
 ];
@@ -38,19 +39,18 @@ function chooser(key, label) {
 
 /**
  * Each thread with its total, the heaviest first.
- * @param {Profile} profile
- * @param {number} metric
+ * @param {import("./analysis.js").Analysis} analysis
  */
-function threadOptions(profile, metric) {
+function threadOptions(analysis) {
+  const { profile, values } = analysis;
   const weights = new Float64Array(profile.threads.length);
   profile.sampleThread.forEach((thread, sample) => {
-    if (thread >= 0) weights[thread] += tallyOfSample(profile, metric, sample)[0];
+    if (thread >= 0) weights[thread] += values[2 * sample];
   });
   return profile.threads.map((_, id) => id)
     .sort((a, b) => Math.abs(weights[b]) - Math.abs(weights[a]))
     .map((id) => h("option", { value: String(id), title: profile.threads[id] },
-      `${profile.threads[id].slice(0, 80)}: ` +
-      formatWeight(profile.metrics[metric], weights[id])));
+      `${profile.threads[id].slice(0, 80)}: ${formatCost(analysis, weights[id])}`));
 }
 
 export class Header {
@@ -68,7 +68,7 @@ export class Header {
       h("option", { value: String(id), title: unit }, name)));
     this.threads = chooser("thread", "Thread");
     this.threads.hidden = profile.threads.length < 2;
-    this.threadsMetric = -1;
+    this.threadsFor = "";
     this.help = helpDialog();
     this.element = h("header", "", h("span", "brand", "bprof"),
       h("h1", { title: profile.title }, profile.title),
@@ -77,16 +77,24 @@ export class Header {
       button("?", "Keys (?)", () => this.help.showModal()), this.help);
   }
 
-  /** @param {string} view @param {import("./analysis.js").Analysis} analysis */
-  show(view, { metricId, thread }) {
+  /**
+   * A tab leads back to its view as that was left.
+   * @param {string} view
+   */
+  updateTabs(view) {
     this.views.forEach(({ key }, i) => {
-      this.tabs[i].href = urlOf(key);
+      this.tabs[i].href = urlOf(key, rememberedParams(key));
       this.tabs[i].setAttribute("aria-current", key === view ? "page" : "false");
     });
-    if (this.threadsMetric !== metricId) {
-      this.threadsMetric = metricId;
+  }
+
+  /** @param {import("./analysis.js").Analysis} analysis */
+  show(analysis) {
+    const { metricId, thread, stretch } = analysis;
+    if (this.threadsFor !== `${metricId} ${stretch}`) {
+      this.threadsFor = `${metricId} ${stretch}`;
       fill(this.threads, h("option", { value: "" }, "All threads"));
-      for (const option of threadOptions(this.profile, metricId)) this.threads.append(option);
+      for (const option of threadOptions(analysis)) this.threads.append(option);
     }
     this.metrics.value = String(metricId);
     this.threads.value = thread < 0 ? "" : String(thread);

@@ -5,11 +5,14 @@ import { clamp, fill, h, hasModifier, onResize } from "./dom.js";
 const MAX_LIST_HEIGHT = 8e6;
 const SPARE_ROWS = 6;
 let listsMade = 0;
+/** @type {Map<string, {top: number, cursor: number}>} */
+const scrollMemory = new Map();
 
 /**
  * @typedef {object} ListOptions
  * @property {string} label
  * @property {number} rowHeight
+ * @property {string} [memory] under which its scroll position outlives it
  * @property {(index: number) => HTMLElement} render
  * @property {(index: number) => void} onMove asks for the cursor to be moved
  * @property {(index: number) => void} [onOpen] on Enter
@@ -37,7 +40,9 @@ export class List {
     onResize(this.element, () => {
       const isFirst = !this.height;
       this.height = this.element.clientHeight;
-      if (isFirst && this.cursor >= 0) this.reveal(this.cursor);
+      const before = isFirst && scrollMemory.get(options.memory || "");
+      if (before && before.cursor === this.cursor) this.element.scrollTop = before.top;
+      else if (isFirst && this.cursor >= 0) this.reveal(this.cursor);
       this.draw();
     });
   }
@@ -47,10 +52,18 @@ export class List {
    * @param {number} count
    */
   reset(count) {
+    if (this.height) this.element.scrollTop = 0;
+    this.resize(count);
+  }
+
+  /**
+   * The same, but what is in sight stays so.
+   * @param {number} count
+   */
+  resize(count) {
     this.count = count;
     this.cursor = -1;
     this.track.style.height = `${Math.min(count * this.options.rowHeight, MAX_LIST_HEIGHT)}px`;
-    if (this.height) this.element.scrollTop = 0;
     this.refresh();
   }
 
@@ -99,7 +112,9 @@ export class List {
   }
 
   draw() {
-    if (!this.height) return;
+    if (!this.height || !this.element.isConnected) return;
+    if (this.options.memory)
+      scrollMemory.set(this.options.memory, { top: this.element.scrollTop, cursor: this.cursor });
     const { first, last } = this.sight();
     const start = Math.max(Math.floor(first) - SPARE_ROWS, 0);
     const end = Math.min(Math.ceil(last) + SPARE_ROWS, this.count);
@@ -126,7 +141,10 @@ export class List {
     const row = this.options.render(index);
     row.id = `${this.id}-${index}`;
     row.setAttribute("role", "row");
-    row.addEventListener("click", () => this.options.onMove(index));
+    row.addEventListener("click", ({ target }) => {
+      const control = target instanceof Element && target.closest("a, button");
+      if (!control || control === row) this.options.onMove(index);
+    });
     this.rows.set(index, row);
     return this.window.insertBefore(row, next);
   }

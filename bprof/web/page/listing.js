@@ -1,18 +1,20 @@
-// One file's lines with their costs, and the strip that shows where the heat is.
+// One file's lines with their costs, and the instructions of those that are unfolded.
 import { MEASURES, shareLabel, signClass } from "./cells.js";
-import { fill, h, penOf, themeValue } from "./dom.js";
+import { codeOfLine, routinesAround } from "./code.js";
+import { codeRow, followJump } from "./code_row.js";
+import { button, fill, h } from "./dom.js";
 import { formatCost } from "./format.js";
 import { List } from "./list.js";
-import { amend } from "./route.js";
-import { commentedLines, highlighted } from "./syntax.js";
+import { amend, param } from "./route.js";
+import { Strip } from "./strip.js";
+import { commentedLines, highlighted, markMatches } from "./syntax.js";
 import { idsWhere } from "./tally.js";
+import { hasWhys, waitingOf, whyWords } from "./why.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 /** @typedef {import("./analysis.js").Measure} Measure */
 
 const LISTING_ROW = 20;
-const STRIP_WIDTH = 22;
-const STRIP_REACH = 8;
 /** A line is hot from this part of the file's hottest line. */
 const HOT_FROM = 1 / 20;
 
@@ -25,6 +27,7 @@ export class Listing {
   constructor(analysis, file, source) {
     const { lines, files } = analysis.profile;
     this.analysis = analysis;
+    this.file = file;
     this.source = source;
     this.path = files[file].path;
     this.commented = commentedLines(source.lines, this.path);
@@ -49,21 +52,31 @@ export class Listing {
      */
     this.hot = [];
 
+    /** @type {"self" | "own"} */
+    this.exclusive = "own";
+    this.showsWhy = false;
+    this.showsWaiting = Boolean(analysis.running) && !analysis.profile.hasBase;
+    /**
+     * The unfolded lines, in order.
+     * @type {{number: number, rows: import("./code.js").CodeRow[]}[]}
+     */
+    this.unfolded = [];
+    /** @type {RegExp | null} */
+    this.marked = null;
+
     this.head = h("div", { class: "listing-head", role: "row" });
-    this.strip = h("canvas", { title: "Where in the file the cost is" });
-    this.thumb = h("div", "thumb");
-    this.stripHeight = 0;
-    this.list = new List({ label: "Source", rowHeight: LISTING_ROW,
-      render: (index) => this.row(this.numberAt(index)),
-      onMove: (index) => amend({ line: this.numberAt(index) }),
-      onScroll: (first, last) => this.followScroll(first, last) });
-    const side = h("div", "strip", this.strip, this.thumb);
-    this.element = h("div", { class: "listing", role: "grid" }, this.head, this.list.element, side);
+    this.list = new List({ label: "Source", rowHeight: LISTING_ROW, memory: `file ${file}`,
+      render: (index) => this.rowAt(index),
+      onMove: (index) => this.moveTo(index),
+      onOpen: (index) => this.openAt(index),
+      onScroll: (first, last) => this.strip.followScroll(first, last) });
+    this.strip = new Strip(this.list, analysis.profile.hasBase);
+    this.element = h("div", { class: "listing", role: "grid" }, this.head, this.list.element,
+      this.strip.element);
     const count = source.lines.length + this.strays.length;
     this.element.style.setProperty("--digits",
-      String(String(this.numberAt(count - 1) || 1).length));
+      String(String(this.entryAt(count - 1).number || 1).length));
     this.list.reset(count);
-    this.listenToStrip(side);
   }
 
   /**
@@ -71,24 +84,83 @@ export class Listing {
    * @param {number} number
    */
   goTo(number) {
-    amend({ line: number });
+    amend({ line: number, at: null, lineless: null });
     if (this.list.cursor >= 0) this.list.reveal(this.list.cursor);
   }
 
   /** @param {number} index */
-  numberAt(index) {
-    return index < this.source.lines.length ? index + 1
-      : this.strays[index - this.source.lines.length];
+  moveTo(index) {
+    const { number, code } = this.entryAt(index);
+    amend({ line: number, at: code ? code.key : null, lineless: null });
+  }
+
+  /** @param {number} index */
+  openAt(index) {
+    const { number, code } = this.entryAt(index);
+    if (code) followJump(this.analysis, code);
+    else this.toggle(number);
   }
 
   /**
-   * -1 for a line that is not listed.
+   * Unfolds a line into its instructions, or folds it again.
    * @param {number} number
    */
-  indexOf(number) {
+  toggle(number) {
+    const open = param("open").split(".").filter(Boolean).map(Number);
+    const wanted = open.includes(number) ? open.filter((its) => its !== number) : [...open, number];
+    amend({ line: number, at: null, open: wanted.join(".") });
+  }
+
+  /** @param {number[]} numbers */
+  async unfold(numbers) {
+    const listed = [...new Set(numbers)].filter((number) => this.placeOf(number) >= 0);
+    return Promise.all(listed.sort((a, b) => a - b).map(async (number) =>
+      ({ number, rows: await codeOfLine(this.analysis.profile, this.file, number) })));
+  }
+
+  /** @param {Listing["unfolded"]} unfolded */
+  showUnfolded(unfolded) {
+    this.unfolded = unfolded;
+    this.markStrip();
+    this.list.resize(unfolded.reduce((count, { rows }) => count + rows.length,
+      this.source.lines.length + this.strays.length));
+  }
+
+  /**
+   * The line of a row, and its instruction if it is one.
+   * @param {number} index
+   */
+  entryAt(index) {
+    let place = index;
+    for (const { number, rows } of this.unfolded) {
+      const past = place - this.placeOf(number);
+      if (past <= 0) break;
+      if (past <= rows.length) return { number, code: rows[past - 1] };
+      place -= rows.length;
+    }
+    const { length } = this.source.lines;
+    return { number: place < length ? place + 1 : this.strays[place - length], code: null };
+  }
+
+  /**
+   * Its row if nothing were unfolded; -1 for a line that is not listed.
+   * @param {number} number
+   */
+  placeOf(number) {
     if (number <= this.source.lines.length) return number - 1;
     const stray = this.strays.indexOf(number);
     return stray < 0 ? -1 : this.source.lines.length + stray;
+  }
+
+  /**
+   * The row of a line, or of the instruction under it that has this key; -1 for none.
+   * @param {number} number
+   */
+  indexOf(number, key = "") {
+    const place = this.placeOf(number);
+    return place < 0 ? -1 : this.unfolded.reduce((index, { number: open, rows }) => index +
+      (open < number ? rows.length
+        : open === number ? rows.findIndex((row) => row.key === key) + 1 : 0), place);
   }
 
   /** @param {number} number @param {Measure} measure */
@@ -109,7 +181,7 @@ export class Listing {
   /**
    * Chooses what colours the lines.
    * @param {Measure} measure
-   * @param {Measure} exclusive the column beside the inclusive one
+   * @param {"self" | "own"} exclusive the column beside the inclusive one
    */
   setMeasure(measure, exclusive) {
     if (this.columns[0] === exclusive && measure === this.measure) return;
@@ -117,10 +189,20 @@ export class Listing {
     this.columns = [exclusive, "inclusive"];
     this.hot = [...this.ids.keys()].filter((number) => this.heatOf(number) >= HOT_FROM)
       .sort((a, b) => a - b);
-    fill(this.head, ...this.columns.map((column) =>
-      h("span", { role: "columnheader", title: MEASURES[column].hint }, MEASURES[column].title)));
-    this.stripHeight = 0;
+    this.exclusive = exclusive;
+    this.showsWhy = hasWhys(this.analysis, exclusive);
+    const [first, second] = this.columns.map((column) =>
+      h("span", { role: "columnheader", title: MEASURES[column].hint }, MEASURES[column].title));
+    fill(this.head, first, this.showsWaiting ? h("span", { class: "wait", role: "columnheader",
+      title: "The part that passed off the CPU" }, "Waiting") : null, second);
+    this.markStrip();
     this.list.refresh();
+  }
+
+  markStrip() {
+    this.strip.show([...this.ids.keys()].map((number) => ({
+      index: this.indexOf(number), heat: this.heatOf(number), isGain: this.weightOf(number) < 0,
+      open: this.heatOf(number) >= HOT_FROM ? () => this.goTo(number) : undefined })));
   }
 
   /** The number of the hottest line, or 0. */
@@ -143,76 +225,46 @@ export class Listing {
   }
 
   /** @param {number} number */
+  unfolder(number) {
+    const hasCode = this.source.code[number - 1] === "1" || this.ids.has(number);
+    if (!hasCode || !routinesAround(this.analysis.profile, this.file, number).length) return null;
+    const control = button("", "Its instructions (Enter)", () => this.toggle(number));
+    control.className = "unfolder";
+    control.tabIndex = -1;
+    control.setAttribute("aria-expanded",
+      String(this.unfolded.some((open) => open.number === number)));
+    return control;
+  }
+
+  /** @param {number} index */
+  rowAt(index) {
+    const { number, code } = this.entryAt(index);
+    return code ? codeRow(this.analysis, code, [this.file, number], this.showsWaiting)
+      : this.row(number);
+  }
+
+  /** @param {number} number */
   row(number) {
-    const { lines } = this.source, id = Number(this.ids.get(number));
+    const { analysis, exclusive } = this, { lines } = this.source;
+    const id = Number(this.ids.get(number));
     const code = number <= lines.length
       ? highlighted(lines[number - 1], this.path, this.commented[number - 1] === 1)
       : h("code", "comment",
-        `in ${this.analysis.lineName(id)}${lines.length ? ", past the end of the file" : ""}`);
+        `in ${analysis.lineName(id)}${lines.length ? ", past the end of the file" : ""}`);
     code.setAttribute("role", "gridcell");
-    const sign = signClass(this.analysis, this.weightOf(number));
-    const row = h("div", { class: `line ${sign}`, "data-line": String(number) },
-      h("span", "gutter", ...this.columns.map((measure) => this.costCell(number, measure)),
-        h("span", { class: "line-number", role: "rowheader" }, String(number))), code);
+    if (this.marked) markMatches(code, this.marked);
+    const waited = this.showsWaiting ? waitingOf(analysis, exclusive, id) : 0;
+    const why = this.showsWhy && this.hot.includes(number) ? whyWords(analysis, exclusive, id) : "";
+    const kind = waited > this.weightOf(number, exclusive) / 2 ? "waits"
+      : signClass(analysis, this.weightOf(number));
+    const row = h("div", { class: `line ${kind}`, "data-line": String(number) },
+      h("span", "gutter", this.costCell(number, exclusive),
+        this.showsWaiting ? h("span", { class: "wait", role: "gridcell", "data-column": "waiting",
+          "data-weight": String(waited) }, waited ? formatCost(analysis, waited) : "") : null,
+        this.costCell(number, "inclusive"),
+        h("span", { class: "line-number", role: "rowheader" }, String(number),
+          this.unfolder(number))), code, why ? h("span", "why", why) : null);
     row.style.setProperty("--heat", String(Math.sqrt(this.heatOf(number))));
     return row;
-  }
-
-  /** Pixels of strip for a line. A short file's marks lie beside their lines. */
-  stripScale() {
-    return Math.min(this.list.height / this.list.count, LISTING_ROW);
-  }
-
-  paintStrip() {
-    this.stripHeight = this.list.height;
-    const pen = penOf(this.strip, STRIP_WIDTH, this.stripHeight), scale = this.stripScale();
-    const strays = new Map(this.strays.map((number, i) => [number, this.source.lines.length + i]));
-    /** Each pixel's heaviest line. */
-    const weights = new Float64Array(this.stripHeight);
-    for (const number of this.ids.keys()) {
-      const y = Math.floor(Number(strays.has(number) ? strays.get(number) : number - 1) * scale);
-      const weight = this.weightOf(number);
-      if (Math.abs(weight) > Math.abs(weights[y])) weights[y] = weight;
-    }
-    const more = themeValue(this.analysis.profile.hasBase ? "--more" : "--hot");
-    const less = themeValue("--less"), thickness = Math.max(scale - 1, 3);
-    weights.forEach((weight, y) => {
-      if (!weight) return;
-      const heat = Math.sqrt(Math.abs(weight) / this.peaks[this.measure]);
-      pen.fillStyle = `rgb(${weight > 0 ? more : less} / ${0.35 + 0.65 * heat})`;
-      pen.fillRect(0, Math.min(y, this.stripHeight - thickness), 5 + heat * (STRIP_WIDTH - 5),
-        thickness);
-    });
-  }
-
-  /** @param {number} first @param {number} last */
-  followScroll(first, last) {
-    if (this.stripHeight !== this.list.height) this.paintStrip();
-    const scale = this.stripScale();
-    this.thumb.hidden = scale === LISTING_ROW;
-    this.thumb.style.transform = `translateY(${first * scale}px)`;
-    this.thumb.style.height = `${Math.max((last - first) * scale, 4)}px`;
-  }
-
-  /**
-   * A click goes to the hottest line nearby, as a pixel may stand for hundreds. A drag scrolls.
-   * @param {HTMLElement} side
-   */
-  listenToStrip(side) {
-    let pressedAt = NaN;
-    side.addEventListener("pointerdown", ({ pointerId, offsetY }) => {
-      side.setPointerCapture(pointerId);
-      pressedAt = offsetY;
-      const [near] = this.hot
-        .filter((n) => Math.abs(this.indexOf(n) * this.stripScale() - offsetY) <= STRIP_REACH)
-        .sort((a, b) => this.heatOf(b) - this.heatOf(a));
-      if (near) this.goTo(near);
-      else this.list.center(offsetY / this.stripScale());
-    });
-    side.addEventListener("pointermove", ({ buttons, offsetY }) => {
-      if (!buttons || Math.abs(offsetY - pressedAt) <= STRIP_REACH) return;
-      pressedAt = NaN;
-      this.list.center(offsetY / this.stripScale());
-    });
   }
 }

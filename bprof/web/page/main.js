@@ -1,11 +1,14 @@
 // Starts the page, and shows the view that the URL asks for.
 import { Analysis } from "./analysis.js";
 import { partOf } from "./controls.js";
-import { fill, h, hasModifier, notice } from "./dom.js";
+import { fill, h, hasModifier, isFocusAboveViews, notice } from "./dom.js";
+import { formatCount } from "./format.js";
 import { Header } from "./header.js";
 import { loadProfile } from "./profile.js";
-import { followRoute, indexParam, param, urlOf, visit } from "./route.js";
+import { followRoute, indexParam, param, rememberedParams, urlOf, visit } from "./route.js";
 import { followTheme, switchTheme } from "./theme.js";
+import { Timeline } from "./timeline.js";
+import { chosenStretch, loadTimes } from "./times.js";
 import { FlameView } from "./view_flame.js";
 import { factsCard, overviewView } from "./view_overview.js";
 import { sequenceView } from "./view_sequence.js";
@@ -29,7 +32,7 @@ const VIEWS = [
 ];
 
 /** The keys of the URL that a view is made for. It follows the others by itself. */
-const VIEW_KEYS = ["view", "metric", "thread", "inverted", "recursion"];
+const VIEW_KEYS = ["view", "metric", "thread", "from", "to", "inverted", "recursion"];
 
 /**
  * Why a view has nothing to show, or null.
@@ -39,7 +42,7 @@ const VIEW_KEYS = ["view", "metric", "thread", "inverted", "recursion"];
 function obstacleTo(key, { profile, live, counted, metric, thread }) {
   if (!live.length && !(counted && counted.edges.length)) {
     if (thread >= 0 || profile.values.some((values) => values.some(Boolean)))
-      return notice(`No ${metric.name} samples here`, "Choose another metric or thread above.");
+      return notice(`No ${metric.name} samples here`, "Choose another metric, thread or stretch.");
     return notice("This profile has no samples", "If you gave --focus, --ignore or --thread, " +
       "they left nothing. Otherwise the program ran too briefly, or only waited: record it again " +
       "with a higher --hz, or with --wall.");
@@ -64,13 +67,10 @@ class Page {
     /** @type {View} */
     this.view = partOf(this.main);
     this.madeFor = "";
-    fill(APP, this.header.element, this.main);
+    this.timeline = new Timeline(profile);
+    this.truncation = h("p", { class: "truncation", role: "status" });
+    fill(APP, this.header.element, this.timeline.element, this.truncation, this.main);
     document.addEventListener("keydown", (event) => this.onKey(event));
-    followTheme(() => {
-      // A canvas keeps its old colours, so the view is made again.
-      this.madeFor = "";
-      this.update();
-    });
   }
 
   chosenAnalysis() {
@@ -78,17 +78,24 @@ class Page {
     const asked = indexParam("metric", profile.metrics.length);
     const metric = asked < 0 ? profile.metric : asked;
     const thread = indexParam("thread", profile.threads.length);
-    return analysis && analysis.metricId === metric && analysis.thread === thread ? analysis
-      : new Analysis(profile, metric, thread);
+    const stretch = chosenStretch(profile, metric);
+    const isSame = analysis && analysis.metricId === metric && analysis.thread === thread &&
+      String(analysis.stretch) === String(stretch);
+    return isSame ? analysis : new Analysis(profile, metric, thread, stretch);
   }
 
   update() {
     const { key, title, make } = VIEWS.find((view) => view.key === param("view")) || VIEWS[0];
     const wanted = JSON.stringify(VIEW_KEYS.map(param));
+    this.header.updateTabs(key);
     if (wanted === this.madeFor) return this.view.update();
     this.madeFor = wanted;
     this.analysis = this.chosenAnalysis();
-    this.header.show(key, this.analysis);
+    this.header.show(this.analysis);
+    this.timeline.show(this.analysis);
+    const { samples } = this.analysis.truncated;
+    fill(this.truncation, samples ? `${formatCount(samples)} of the samples lack their outer ` +
+      "frames, so the inclusive cost of those callers is too low." : null);
     document.title = `${title} · ${this.profile.title} · bprof`;
     const obstacle = obstacleTo(key, this.analysis);
     this.view = !obstacle ? make(this.analysis) : partOf(h("div", "overview",
@@ -96,13 +103,14 @@ class Page {
     this.main.dataset.view = key;
     fill(this.main, this.view.element);
     this.view.update();
-    if (!(document.activeElement instanceof HTMLSelectElement)) this.focusOn(".list, .flame");
+    if (!isFocusAboveViews()) this.focusOn(".list, .flame");
   }
 
   /** @param {string} selector */
   focusOn(selector) {
     const element = this.main.querySelector(selector);
     if (element instanceof HTMLElement) element.focus({ preventScroll: true });
+    if (element instanceof HTMLInputElement) element.select();
   }
 
   /** @param {KeyboardEvent} event */
@@ -117,8 +125,14 @@ class Page {
     if (target instanceof HTMLInputElement) {
       if (key !== "Escape") return;
       this.focusOn(".list, .flame");
-    } else if (/^[1-7]$/.test(key)) visit(urlOf(VIEWS[Number(key) - 1].key));
-    else if (key === "/") this.focusOn(this.main.querySelector(".card:focus-within input")
+    } else if (/^[1-7]$/.test(key)) {
+      const view = VIEWS[Number(key) - 1].key;
+      visit(urlOf(view, rememberedParams(view)));
+      this.focusOn(".list, .flame");
+    } else if (key === "w") {
+      this.timeline.element.open = true;
+      this.timeline.plot.focus();
+    } else if (key === "/") this.focusOn(this.main.querySelector(".card:focus-within input")
       ? ".card:focus-within input" : "input");
     else if (key === "t") switchTheme();
     else if (key === "?") this.header.help.showModal();
@@ -127,7 +141,8 @@ class Page {
   }
 }
 
-loadProfile().then((profile) => {
+followTheme();
+loadProfile().then((profile) => loadTimes(profile).then(() => profile)).then((profile) => {
   const page = new Page(profile);
   followRoute(() => page.update());
 }, (error) => fill(APP, notice("The profile did not load", error.message)));

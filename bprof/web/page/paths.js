@@ -1,5 +1,5 @@
 // What whole stacks say: canonical stacks, runs of frames, and the calls around a line.
-import { Tallies } from "./tally.js";
+import { idsWhere, Tallies } from "./tally.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 
@@ -54,12 +54,13 @@ export function siteStacks({ profile, live }, isCanonical) {
 }
 
 /**
- * Stacks of sites, where those with the same names are one, with the lines of the heaviest.
+ * Stacks of sites, where those with the same functions and names are one. `linesOf` gives such a
+ * stack's heaviest line at each depth.
  * @param {Analysis} analysis
  * @param {boolean} isCanonical
  */
 export function wholeStacks(analysis, isCanonical) {
-  const { siteName } = analysis.profile;
+  const { siteName, siteFunction, siteLine } = analysis.profile, { live } = analysis;
   /**
    * By the hash of their names; after a collision, under the next free number.
    * @type {Map<number, number>}
@@ -68,31 +69,38 @@ export function wholeStacks(analysis, isCanonical) {
   /** @type {Int32Array[]} */
   const paths = [];
   /** @type {(a: Int32Array, b: Int32Array) => boolean} */
-  const areAlike = (a, b) =>
-    a.length === b.length && a.every((site, i) => siteName[site] === siteName[b[i]]);
-  const costs = new Tallies(analysis.live.length);
-  const heaviest = new Float64Array(analysis.live.length);
-  siteStacks(analysis, isCanonical).forEach((path, i) => {
+  const areAlike = (a, b) => a.length === b.length && a.every((site, i) =>
+    siteName[site] === siteName[b[i]] && siteFunction[site] === siteFunction[b[i]]);
+  const costs = new Tallies(live.length), all = siteStacks(analysis, isCanonical);
+  const idOfLive = Int32Array.from(all, (path, i) => {
     let hash = 0;
-    for (const site of path) hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1) + siteName[site] + 1;
+    for (const site of path)
+      hash = Math.imul(hash ^ hash >>> 15, 0x9e3779b1) + siteName[site] + 31 * siteFunction[site];
     while (ids.has(hash) && !areAlike(paths[Number(ids.get(hash))], path)) hash++;
     if (!ids.has(hash)) ids.set(hash, paths.push(path) - 1);
-    const id = Number(ids.get(hash)), stack = analysis.live[i];
-    costs.add(id, analysis.stacks, stack);
-    if (analysis.sizes[stack] <= heaviest[id]) return;
-    heaviest[id] = analysis.sizes[stack];
-    paths[id] = path;
+    costs.add(Number(ids.get(hash)), analysis.stacks, live[i]);
+    return Number(ids.get(hash));
   });
-  return { paths, costs };
+  /** @param {number} id */
+  const linesOf = (id) => {
+    const members = idsWhere(live.length, (i) => idOfLive[i] === id);
+    return Array.from(paths[id], (_, depth) =>
+      analysis.heaviestLine(members.map((i) => [live[i], siteLine[all[i][depth]]])));
+  };
+  return { paths, costs, linesOf };
 }
 
 /**
- * The cost of each prefix of a run of functions, and of those just before and after the whole run.
+ * The cost of each prefix of a run of functions, and of those just before and after the whole run;
+ * and the heaviest line of each frame within the run.
  * @param {Analysis} analysis
  * @param {Int32Array[]} paths from siteStacks
  * @param {number[]} run
  */
-export function aroundRun({ profile, live, stacks }, paths, run) {
+export function aroundRun(analysis, paths, run) {
+  const { profile, live, stacks } = analysis;
+  /** @type {[number, number][][]} */
+  const uses = run.map(() => []);
   const prefixes = new Tallies(run.length);
   const incoming = new Tallies(profile.functions.length);
   const outgoing = new Tallies(profile.functions.length);
@@ -103,31 +111,52 @@ export function aroundRun({ profile, live, stacks }, paths, run) {
       for (; end < path.length && siteFunction[path[end]] === run[end - start]; end++)
         prefixes.addOnce(end - start, stacks, live[i]);
       if (end - start < run.length) continue;
+      uses.forEach((use, place) => use.push([live[i], profile.siteLine[path[start + place]]]));
       if (start > 0) incoming.addOnce(siteFunction[path[start - 1]], stacks, live[i]);
       if (end < path.length) outgoing.addOnce(siteFunction[path[end]], stacks, live[i]);
     }
   });
-  return { prefixes, incoming, outgoing };
+  const lines = uses.map((use) => analysis.heaviestLine(use));
+  return { prefixes, incoming, outgoing, lines };
 }
 
 /**
- * The lines that call into a line's function on the way to it, and the functions that it calls.
+ * The calls into a line's function on the way to it, and the functions that the line calls, each
+ * with its heaviest line under this call. Instances of a template share their lines, so a caller is
+ * a line in one function, and goes by the first site that is.
  * @param {Analysis} analysis
  * @param {number} line
  */
-export function aroundLine({ profile, live, stacks }, line) {
+export function aroundLine(analysis, line) {
+  const { profile, live, stacks } = analysis;
   const { frames, stackStart, siteLine, siteFunction } = profile;
-  const callers = new Tallies(profile.lines.length);
+  const callers = new Tallies(profile.counts.sites);
   const callees = new Tallies(profile.functions.length);
-  for (const stack of live) {
-    const start = stackStart[stack], end = stackStart[stack + 1];
-    for (let at = start; at < end; at++) {
+  /** @type {Map<number, number>} */
+  const firstSites = new Map();
+  /** @type {Map<number, [number, number][]>} */
+  const uses = new Map();
+  /** @type {Set<number>} */
+  const owners = new Set();
+  for (const stack of live)
+    for (let start = stackStart[stack], at = start; at < stackStart[stack + 1]; at++) {
       if (siteLine[frames[at]] !== line) continue;
-      if (at > start) callers.addOnce(siteLine[frames[at - 1]], stacks, stack);
-      if (at + 1 < end) callees.addOnce(siteFunction[frames[at + 1]], stacks, stack);
+      owners.add(siteFunction[frames[at]]);
+      if (at > start) {
+        const site = frames[at - 1];
+        const key = siteLine[site] * profile.functions.length + siteFunction[site];
+        if (!firstSites.has(key)) firstSites.set(key, site);
+        callers.addOnce(Number(firstSites.get(key)), stacks, stack);
+      }
+      if (at + 1 === stackStart[stack + 1]) continue;
+      const callee = siteFunction[frames[at + 1]], lines = uses.get(callee) || [];
+      callees.addOnce(callee, stacks, stack);
+      lines.push([stack, siteLine[frames[at + 1]]]);
+      uses.set(callee, lines);
     }
-  }
-  return { callers, callees };
+  /** @param {number} callee */
+  const lineInCallee = (callee) => analysis.heaviestLine(uses.get(callee) || []);
+  return { callers, callees, lineInCallee, owners };
 }
 
 /**

@@ -5,11 +5,12 @@ import { loadBytes, loadJson } from "./resources.js";
 /**
  * Ids are indexes into the profile's tables, and -1 is none.
  *
- * @typedef {{name: string, unit: string, unsampled: number}} Metric
+ * @typedef {{name: string, unit: string, unsampled: number, hasTimes: boolean}} Metric
  * @typedef {"yours" | "foreign" | "missing"} FileState
- * @typedef {{path: string, name: string, state: FileState, resource: string | null}} SourceFile
- * @typedef {{name: string, module: string, file: number, line: number}} Routine A function.
- * @typedef {{file: number, line: number, text: string, name?: string}} Line
+ * @typedef {{path: string, name: string, state: FileState, isEdited: boolean,
+ *   resource: string | null}} SourceFile
+ * @typedef {{name: string, module: string, file: number, line: number}} SourceFunction
+ * @typedef {{file: number, line: number, text: string, vectorBits: number, name?: string}} Line
  *   Only nameless code has a `name`: its module and offset.
  *
  * @typedef {object} Counted What bprof worked out from counted calls, in place of stacks.
@@ -21,6 +22,7 @@ import { loadBytes, loadJson } from "./resources.js";
  * @property {string} title
  * @property {[label: string, value: string][]} facts
  * @property {string[]} losses
+ * @property {string[]} remarks
  * @property {string[]} warnings that bprof printed
  * @property {boolean} hasStacks
  * @property {boolean} hasBase
@@ -28,9 +30,13 @@ import { loadBytes, loadJson } from "./resources.js";
  * @property {Metric[]} metrics
  * @property {string[]} threads
  * @property {SourceFile[]} files
- * @property {Routine[]} functions
+ * @property {SourceFunction[]} functions
  * @property {Line[]} lines
  * @property {string[]} names of frames in whole stacks
+ * @property {{key: string, words: string}[]} reasons what time can consist of
+ * @property {[from: number, to: number]} span of the run, in nanoseconds from its start
+ * @property {string[]} routineResources by routine: the machine code of a function, or of a part
+ * @property {[file: number, first: number, last: number][][]} routineSpans its lines
  * @property {Counted[] | null} counted by metric
  * @property {{samples: number, stacks: number, sites: number}} counts
  *
@@ -39,6 +45,9 @@ import { loadBytes, loadJson } from "./resources.js";
 
 export const SAMPLE_IS_TRUNCATED = 1;
 export const SAMPLE_IS_BASE = 2;
+/** Where a sample's flags hold its reason. */
+export const REASON_SHIFTS = { self: 8, own: 16 };
+export const MISSING_FRAMES = "[outer frames missing]";
 
 /** @param {Description} description @param {ArrayBuffer} bytes */
 function readColumns({ metrics, counts }, bytes) {
@@ -53,9 +62,13 @@ function readColumns({ metrics, counts }, bytes) {
     sampleStack: take(counts.samples),
     sampleThread: take(counts.samples),
     sampleFlags: take(counts.samples),
+    /** The name of the library function that its line called, or of its system call. */
+    sampleCallee: take(counts.samples),
     siteFunction: take(counts.sites),
     siteLine: take(counts.sites),
     siteName: take(counts.sites),
+    siteRoutine: take(counts.sites),
+    siteInstruction: take(counts.sites),
     /** Stack s is frames[stackStart[s]] up to frames[stackStart[s + 1]]. */
     stackStart: take(counts.stacks + 1),
     /** Sites, the outermost first. */
@@ -81,6 +94,10 @@ export async function loadProfile() {
   const description = /** @type {Description} */ (json);
   const names = briefPaths(description.files.map(({ path }) => path));
   description.files.forEach((file, id) => Object.assign(file, { name: names[id] }));
+  // A truncated stack begins with these, which are the last of their tables.
+  description.functions.push({ name: MISSING_FRAMES, module: "", file: -1, line: 0 });
+  description.lines.push({ file: -1, line: 0, text: "", vectorBits: 0 });
+  description.names.push(MISSING_FRAMES);
   const profile = { ...description, ...readColumns(description, bytes) };
   joinEqualThreads(profile);
   return profile;

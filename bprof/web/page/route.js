@@ -8,6 +8,10 @@ const HISTORY_PAUSE_MS = 350;
 let routeState = new URLSearchParams(location.hash.slice(1));
 let routeListener = () => {};
 let historyPause = 0;
+/** What holds in every view. */
+const SHARED_KEYS = ["metric", "thread", "from", "to"];
+/** @type {Map<string, Record<string, string>>} */
+const lastParams = new Map();
 
 /** @param {string} key */
 export function param(key) {
@@ -36,13 +40,21 @@ export function urlWith(changes, from = routeState) {
 }
 
 /**
- * The URL of a view, for the same metric and thread.
+ * The URL of a view, for the same metric, thread and stretch.
  * @param {string} view
  * @param {Changes} params
  */
 export function urlOf(view, params = {}) {
-  return urlWith({ view, metric: param("metric"), thread: param("thread"), ...params },
-    new URLSearchParams());
+  const shared = Object.fromEntries(SHARED_KEYS.map((key) => [key, param(key)]));
+  return urlWith({ view, ...shared, ...params }, new URLSearchParams());
+}
+
+/**
+ * The keys of its own that a view had when it was last shown.
+ * @param {string} view
+ */
+export function rememberedParams(view) {
+  return lastParams.get(view) || {};
 }
 
 function isSaved() {
@@ -85,10 +97,14 @@ export function amend(changes) {
  * @param {() => void} listener
  */
 export function followRoute(listener) {
-  routeListener = listener;
+  routeListener = () => {
+    lastParams.set(param("view"),
+      Object.fromEntries([...routeState].filter(([key]) => !SHARED_KEYS.includes(key))));
+    listener();
+  };
   const read = () => {
     routeState = new URLSearchParams(location.hash.slice(1));
-    listener();
+    routeListener();
   };
   window.addEventListener("popstate", read);
   document.addEventListener("click", (event) => {

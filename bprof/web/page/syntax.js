@@ -80,3 +80,25 @@ export function highlighted(line, path, startsInComment = false) {
     code.append(h("span", "comment", ` … ${line.length - MAX_LINE_SHOWN} more characters`));
   return code;
 }
+
+/**
+ * Wraps what a pattern finds in <mark> elements, one for each colour that it crosses.
+ * @param {HTMLElement} code
+ * @param {RegExp} pattern
+ */
+export function markMatches(code, pattern) {
+  const matches = [...String(code.textContent).matchAll(new RegExp(pattern, "gi"))].reverse();
+  const pieces = [...code.childNodes].map((node) => /** @type {Text} */ (node.firstChild || node));
+  let start = String(code.textContent).length;
+  for (const piece of pieces.reverse()) {
+    start -= piece.length;
+    for (const { 0: { length }, index = 0 } of matches) {
+      const range = new Range();
+      const from = Math.max(index - start, 0), to = Math.min(index + length - start, piece.length);
+      if (from >= to) continue;
+      range.setStart(piece, from);
+      range.setEnd(piece, to);
+      range.surroundContents(h("mark", ""));
+    }
+  }
+}

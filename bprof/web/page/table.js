@@ -1,5 +1,5 @@
 // A table that sorts and filters. Its rows are ids, and its state is in the URL.
-import { matcherOf, searchBox } from "./controls.js";
+import { searchBox, searchFor } from "./controls.js";
 import { fill, h } from "./dom.js";
 import { formatCount } from "./format.js";
 import { List } from "./list.js";
@@ -15,8 +15,8 @@ const TABLE_ROW_HEIGHT = 28;
  * @property {(id: number) => HTMLElement} cell
  * @property {(id: number) => number} [size] sorts the largest first
  * @property {(id: number) => string} [text] is filtered, and sorts where there is no size
- * @property {(matches: (text: string) => boolean) => (id: number) => boolean} [finder] filters in
- *   place of the text
+ * @property {(pattern: RegExp) => (id: number) => boolean} [finder] filters in place of the text
+ * @property {boolean} [isOptional] gives way in a narrow window
  * @property {string} [hint]
  *
  * @typedef {object} TableOptions
@@ -61,6 +61,7 @@ export class Table {
     this.arranged = { sort: null, filter: null };
     this.list = new List({
       label: name,
+      memory: `${param("view")} ${name} ${options.ids.length}`,
       rowHeight: TABLE_ROW_HEIGHT,
       render: (index) => this.row(this.shown[index]),
       onMove: (index) => amend({ [this.keys.row]: index }),
@@ -77,7 +78,9 @@ export class Table {
       { class: options.limit ? "table short" : "table", role: "grid", "aria-label": name },
       h("div", { class: "table-head", role: "row" }, ...this.headers), this.message,
       this.list.element);
-    this.element.style.setProperty("--columns", columns.map(({ width }) => width).join(" "));
+    this.element.style.setProperty("--wide", columns.map(({ width }) => width).join(" "));
+    this.element.style.setProperty("--narrow",
+      columns.map(({ width, isOptional }) => isOptional ? "" : width).join(" "));
   }
 
   /** A column's key, with "-" in front for the reverse order. */
@@ -93,12 +96,12 @@ export class Table {
   }
 
   /** @param {Column} column */
-  header({ key, title, hint, size }) {
+  header({ key, title, hint, size, isOptional }) {
     const control = h("button", { type: "button", title: hint || `Sort by ${title}` }, title);
     control.addEventListener("click", () => visit(urlWith(
       { [this.keys.sort]: this.order() === key ? `-${key}` : key, [this.keys.row]: null })));
-    return h("div", { role: "columnheader", class: size ? "number" : "", "data-column": key },
-      control);
+    return h("div", { role: "columnheader", "data-column": key,
+      class: `${size ? "number" : ""} ${isOptional ? "optional" : ""}` }, control);
   }
 
   /** @param {number} id */
@@ -108,6 +111,7 @@ export class Table {
       const cell = column.cell(id);
       cell.setAttribute("role", "gridcell");
       cell.dataset.column = column.key;
+      cell.classList.toggle("optional", Boolean(column.isOptional));
       return cell;
     });
     return link ? h("a", { class: "row", href: link(id), tabindex: "-1" }, ...cells)
@@ -130,10 +134,11 @@ export class Table {
   /** @param {string} filter */
   filterRows(filter) {
     const { columns, ids, limit, empty = "None" } = this.options;
-    const matches = matcherOf(filter);
-    const tests = columns.map(({ text, finder }) => finder ? finder(matches)
-      : (/** @type {number} */ id) => text !== undefined && matches(text(id)));
-    const kept = filter ? this.sorted.filter((id) => tests.some((test) => test(id))) : this.sorted;
+    const kept = !filter ? this.sorted : searchFor(filter, (pattern) => {
+      const tests = columns.map(({ text, finder }) => finder ? finder(pattern)
+        : (/** @type {number} */ id) => text !== undefined && pattern.test(text(id)));
+      return this.sorted.filter((id) => tests.some((test) => test(id)));
+    }).found;
     this.shown = kept.slice(0, limit);
     fill(this.count, filter ? `${formatCount(kept.length)} of ` : null, formatCount(ids.length));
     fill(this.message, kept.length ? null : ids.length ? "Nothing matches the filter" : empty);

@@ -18,13 +18,6 @@ export class Tallies {
     this.lastAdded = new Int32Array(count).fill(-1);
   }
 
-  /** @param {number[][]} rows */
-  static from(rows) {
-    const tallies = new Tallies(rows.length);
-    tallies.values.set(rows.flat());
-    return tallies;
-  }
-
   /** @param {number} id @param {number[]} values */
   addValues(id, values) {
     for (let i = 0; i < 4; i++) this.values[4 * id + i] += values[i];

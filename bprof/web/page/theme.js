@@ -2,7 +2,6 @@
 
 const SYSTEM_IS_DARK = window.matchMedia("(prefers-color-scheme: dark)");
 const THEME_KEY = "bprof-theme";
-let themeListener = () => {};
 
 export function isDarkTheme() {
   return document.documentElement.dataset.theme === "dark";
@@ -20,7 +19,9 @@ function themeStore() {
 /** @param {string | null} chosen */
 function applyTheme(chosen) {
   document.documentElement.dataset.theme = chosen || (SYSTEM_IS_DARK.matches ? "dark" : "light");
-  themeListener();
+  // A canvas keeps its old colours.
+  for (const canvas of document.querySelectorAll("canvas"))
+    canvas.dispatchEvent(new Event("theme"));
 }
 
 export function switchTheme() {
@@ -30,14 +31,9 @@ export function switchTheme() {
   applyTheme(chosen);
 }
 
-/**
- * Sets the theme, and calls `listener` after each later change.
- * @param {() => void} listener
- */
-export function followTheme(listener) {
+export function followTheme() {
   const store = themeStore();
   const restore = () => applyTheme(store && store.getItem(THEME_KEY));
   SYSTEM_IS_DARK.addEventListener("change", restore);
   restore();
-  themeListener = listener;
 }

@@ -1,11 +1,13 @@
 // The flame graph, with its tools and the details of one frame.
-import { linePlace, lineUrl, runUrl, shareLabel, signClass } from "./cells.js";
-import { matcherOf, searchBox, switcher } from "./controls.js";
+import { linePlace, shareLabel, signClass } from "./cells.js";
+import { searchBox, searchFor, switcher } from "./controls.js";
 import { button, fill, h, hasModifier, heading } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { FlameTree } from "./flame_tree.js";
-import { briefName, formatCost, formatShare } from "./format.js";
+import { briefName, formatCost, formatShare, formatWeight } from "./format.js";
+import { lineUrl, runUrl } from "./links.js";
 import { amend, param, urlWith, visit } from "./route.js";
+import { idsWhere } from "./tally.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 /** @typedef {import("./flame_tree.js").FlameNode} FlameNode */
@@ -27,7 +29,12 @@ export class FlameView {
     this.search = searchBox("search", "Search");
     this.direction =
       switcher("inverted", [["", "Top down"], ["1", "Inverted"]], undefined, ["zoom", "at"]);
-    this.reset = button("Reset zoom", "Escape", () => this.zoomTo(this.tree.root));
+    this.reset = button("Reset zoom", "Escape", () => {
+      this.zoomTo(this.tree.root);
+      this.graph.element.focus();
+    });
+    /** @type {FlameNode | null} */
+    this.clicked = null;
     this.found = h("span", { class: "found", role: "status" });
     this.details = h("div", { class: "flame-details", role: "status" });
     this.tip = h("div", { class: "tip", hidden: "" });
@@ -44,7 +51,8 @@ export class FlameView {
     canvas.addEventListener("mouseleave", () => this.tip.toggleAttribute("hidden", true));
     canvas.addEventListener("click", (event) => {
       // The first click of two has zoomed, and so moved another box under the pointer.
-      const node = event.detail > 1 ? this.graph.cursor : this.graph.nodeUnder(event);
+      if (event.detail <= 1) this.clicked = this.graph.nodeUnder(event);
+      const node = this.clicked;
       if (!node) return;
       if (event.detail > 1 || event.ctrlKey || event.metaKey) this.openSource(node);
       else this.zoomTo(node);
@@ -106,12 +114,18 @@ export class FlameView {
   }
 
   searchAgain() {
-    const { analysis, graph } = this, matches = matcherOf(this.query);
-    graph.marked = this.query ? analysis.profile.functions.map(({ name }) => matches(name)) : null;
-    if (!graph.marked) return fill(this.found);
-    const { weight } = this.tree.costOfMarked(this.tree.root, graph.marked);
-    fill(this.found, graph.marked.includes(true) ? `Found in ${formatShare(analysis, weight)}`
-      : "No function matches");
+    const { analysis, graph } = this, { functions, hasBase } = analysis.profile;
+    graph.marked = null;
+    if (!this.query) return fill(this.found);
+    const { pattern, found } = searchFor(this.query,
+      (tried) => idsWhere(functions.length, (id) => tried.test(functions[id].name)));
+    graph.marked = functions.map(({ name }) => pattern.test(name));
+    const { weight, baseWeight } = this.tree.costOfMarked(this.tree.root, graph.marked);
+    const [before, after] =
+      [baseWeight, baseWeight + weight].map((sum) => formatWeight(analysis.metric, sum));
+    fill(this.found, !found.length ? "No function matches"
+      : hasBase ? `Found: ${before} → ${after} (${formatShare(analysis, weight)})`
+        : `Found in ${formatShare(analysis, weight)}`);
   }
 
   update() {

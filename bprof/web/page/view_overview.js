@@ -1,5 +1,4 @@
 // The first page: the totals, what was lost, and where to start.
-import { tallyOfSample } from "./analysis.js";
 import { signClass } from "./cells.js";
 import { partOf } from "./controls.js";
 import { h, heading } from "./dom.js";
@@ -20,23 +19,22 @@ function figure(label, value, remark, kind = "") {
 
 /** @param {Analysis} analysis */
 function totalRemark(analysis) {
-  const { metric, profile, total, thread } = analysis;
-  const cpu = profile.metrics.findIndex(({ name }) => name === "cpu");
+  const { metric, profile, total, thread, running: values } = analysis;
   if (metric.unit !== "nanoseconds") return `${metric.name} (${metric.unit})`;
-  if (metric.name !== "wall" || cpu < 0) return metric.name === "cpu" ? "CPU time" : metric.name;
+  if (!values) return metric.name === "cpu" ? "CPU time" : metric.name;
   const running = profile.sampleThread.reduce((sum, its, sample) =>
-    thread < 0 || its === thread ? sum + tallyOfSample(profile, cpu, sample)[0] : sum, 0);
+    thread < 0 || its === thread ? sum + values[2 * sample] : sum, 0);
   return `wall: ${formatShare(analysis, running)} running, ` +
     `${formatShare(analysis, total.weight - running)} waiting`;
 }
 
 /** @param {Analysis} analysis */
-function lossFigure({ metric, profile, truncated, thread }) {
+function lossFigure({ metric, profile, truncated, thread, stretch }) {
   const cut = `${formatCount(truncated.samples)} truncated`;
   if (metric.unsampled > 0)
     return figure("Losses", formatWeight(metric, metric.unsampled),
-      thread < 0 ? `not sampled${truncated.samples ? `; ${cut}` : ""}`
-        : "not sampled, in all threads");
+      thread < 0 && !stretch ? `not sampled${truncated.samples ? `; ${cut}` : ""}`
+        : `not sampled, in ${stretch ? "the whole run" : "all threads"}`);
   if (truncated.samples) return figure("Losses", cut, "stacks lack outer frames");
   return profile.losses.length ? figure("Losses", "Some", "see below")
     : figure("Losses", "None", "reported");
@@ -75,8 +73,9 @@ function figures(analysis) {
  * @param {Analysis} analysis
  */
 function cautions(analysis) {
-  const { profile, outside, truncated, counted } = analysis;
-  const texts = [...profile.warnings.map((text) => `Warning: ${text}.`), ...profile.losses];
+  const { profile, outside, counted } = analysis;
+  const texts = [...profile.losses, ...profile.warnings.map((text) => `Warning: ${text}.`),
+    ...profile.remarks];
   if (profile.hasBase)
     texts.push("Figures are differences from the base, as shares of its total: red is more, and " +
       "blue is less. Bold ones with a * are beyond sampling error.");
@@ -86,9 +85,6 @@ function cautions(analysis) {
   else if (!profile.hasBase && outside.weight >= analysis.scale / 100)
     texts.push(`${formatShare(analysis, outside.weight)} has no frame in your sources, and so is ` +
       "no line's own.");
-  if (truncated.samples)
-    texts.push(`${formatCount(truncated.samples)} samples lack their outer frames, so the ` +
-      "inclusive cost of those is too low.");
   if (counted)
     texts.push("This profile has counted calls and no stacks. A function's inclusive cost is an " +
       "estimate that takes all calls to cost the same, and a line's leaves out its calls.");

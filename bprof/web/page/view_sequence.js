@@ -1,8 +1,8 @@
 // A run of frames, with what leads into it and out of it. A click extends the run.
-import { callsColumn, costColumn, functionColumn, functionUrl, measureColumn, nameColumn, runUrl }
-  from "./cells.js";
+import { callsColumn, costColumn, functionColumn, measureColumn, nameColumn } from "./cells.js";
 import { partOf } from "./controls.js";
 import { button, fill, h, heading, notice } from "./dom.js";
+import { functionUrl, lineUrl, runUrl } from "./links.js";
 import { aroundCounted, aroundRun, siteStacks } from "./paths.js";
 import { param, urlWith, visit } from "./route.js";
 import { Table } from "./table.js";
@@ -63,15 +63,16 @@ function countedView(analysis, id) {
 /**
  * @param {Analysis} analysis
  * @param {number[]} run
- * @param {import("./tally.js").Tallies} prefixes
+ * @param {{prefixes: import("./tally.js").Tallies, lines: number[]}} around
  */
-function runCard(analysis, run, prefixes) {
+function runCard(analysis, run, { prefixes, lines }) {
   const table = new Table({
     name: "Run",
     prefix: "run",
     ids: run.map((_, place) => place),
     sort: "step",
-    link: (place) => functionUrl(analysis, run[place]),
+    link: (place) => lines[place] < 0 ? functionUrl(analysis, run[place])
+      : lineUrl(analysis, lines[place]),
     columns: [
       { key: "step", title: "#", width: "56px", text: (place) => String(place + 1),
         cell: (place) => h("div", "quiet", String(place + 1)) },
@@ -93,17 +94,18 @@ function runCard(analysis, run, prefixes) {
 
 /** @param {Analysis} analysis @param {Int32Array[]} paths @param {number[]} run */
 function runView(analysis, paths, run) {
-  const { prefixes, incoming, outgoing } = aroundRun(analysis, paths, run);
+  const around = aroundRun(analysis, paths, run), { incoming, outgoing } = around;
   const sides = [incoming, outgoing].map((costs, i) => tableCard(new Table({
     name: i ? "Outgoing" : "Incoming",
     prefix: i ? "out" : "in",
     ids: costs.liveIds(),
     sort: "cost",
-    link: (id) => runUrl(i ? [...run, id] : [id, ...run]),
+    link: (id) => urlWith({ runrow: i ? run.length : 0 },
+      new URLSearchParams(runUrl(i ? [...run, id] : [id, ...run]).slice(1))),
     empty: i ? "No frame comes after this run" : "No frame comes before this run",
     columns: [costColumn(analysis, costs), functionColumn(analysis)],
   })));
-  const parts = [runCard(analysis, run, prefixes), ...sides];
+  const parts = [runCard(analysis, run, around), ...sides];
   return partOf(h("div", "sequence", ...parts.map(({ element }) => element)), ...parts);
 }
 

@@ -1,9 +1,11 @@
 // Annotated source: the files, one file's listing, and one line's callers and calls.
-import { MEASURES, shareLabel, signClass } from "./cells.js";
-import { matcherOf, searchBox, switcher } from "./controls.js";
-import { button, fill, h, heading, notice } from "./dom.js";
-import { formatCost } from "./format.js";
+import { MEASURES, noLineWords, shareLabel, signClass } from "./cells.js";
+import { switcher } from "./controls.js";
+import { button, fill, h, heading, isFocusAboveViews, notice } from "./dom.js";
+import { Finder } from "./finder.js";
+import { briefName, formatCost } from "./format.js";
 import { linePanel } from "./line_panel.js";
+import { sourceUrl } from "./links.js";
 import { Listing } from "./listing.js";
 import { loadSource } from "./profile.js";
 import { amend, indexParam, param, urlOf } from "./route.js";
@@ -13,7 +15,7 @@ import { idsWhere } from "./tally.js";
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 /** @typedef {import("./analysis.js").Measure} Measure */
 
-/** @param {Analysis} analysis @param {number} file */
+/** @param {Analysis} analysis @param {number} file @returns {"own" | "self"} */
 function fileMeasure({ profile }, file) {
   return profile.files[file].state === "yours" ? "own" : "self";
 }
@@ -34,8 +36,7 @@ function filesTable(analysis) {
     prefix: "file",
     ids: idsWhere(files.length, (id) => isYours(id) || !analysis.files.inclusive.isEmpty(id)),
     sort: "cost",
-    link: (file) => urlOf("source", { file, filesort: param("filesort"),
-      filefilter: param("filefilter") }),
+    link: (file) => sourceUrl({ file }),
     columns: [
       { key: "file", title: "File", width: "minmax(0, 1fr)", text: (id) => files[id].name,
         cell: (id) => h("div", { class: isYours(id) ? "" : "quiet", title: files[id].path,
@@ -74,16 +75,18 @@ function linelessRemark(analysis, file) {
 }
 
 /**
- * What bprof said of one of the user's files, such as that it was edited after the build.
- * @param {import("./profile.js").Profile} profile
- * @param {number} file
+ * Says why a function was opened at no line of its own.
+ * @param {Analysis} analysis
+ * @param {number} id of a line with no number
  */
-function warningRemarks({ warnings, files }, file) {
-  const name = files[file].path.replace(/.*\//, "");
-  return warnings
-    .filter((text) => text.includes(`/${name}`) || ` ${text}`.includes(` ${name}`))
-    .map((text) => h("p", "remark", `Warning: ${text}.`));
+function linelessNote(analysis, id) {
+  const weight = analysis.lines.inclusive.weight(id);
+  return `${formatCost(analysis, weight)} of ${briefName(analysis.lineName(id))} is on ` +
+    `${noLineWords(analysis.profile).slice(1, -1)}, so this is where the function begins.`;
 }
+
+const EDITED_WARNING = "Warning: this file was edited or touched after the program was built, so " +
+  "times may stand on the wrong lines.";
 
 export class SourceView {
   /** @param {Analysis} analysis */
@@ -98,11 +101,11 @@ export class SourceView {
     this.listing = null;
     /** @type {{line: number, part: import("./controls.js").Part} | null} */
     this.panel = null;
-    this.find = searchBox("find", "Find, or :line");
-    this.find.element.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") this.findNext(event.shiftKey ? -1 : 1);
-    });
-    this.find.element.addEventListener("input", () => this.findNext(0));
+    this.finder = new Finder(() =>
+      this.listing && { listing: this.listing, line: this.lineIn(this.listing) });
+    /** The lines that the listing has, or is loading, the instructions of. */
+    this.opened = "";
+    this.note = h("p", { class: "remark", role: "status" });
     this.heat = switcher("heat", Object.entries(MEASURES).map(([key, { title }]) => [key, title]),
       () => this.measure());
     this.heat.element.title = "What colours the lines";
@@ -125,7 +128,7 @@ export class SourceView {
    * @param {Listing} listing
    */
   lineIn(listing) {
-    return Math.max(indexParam("line", Infinity), 0) || listing.hottest();
+    return Math.max(indexParam("line", Infinity), 0) || (param("lineless") ? 0 : listing.hottest());
   }
 
   /** @param {1 | -1} direction */
@@ -134,21 +137,6 @@ export class SourceView {
     const line = this.lineIn(this.listing);
     const hot = direction > 0 ? this.listing.hot : [...this.listing.hot].reverse();
     this.listing.goTo(hot.find((number) => (number - line) * direction > 0) || hot[0]);
-  }
-
-  /** @param {1 | 0 | -1} direction 0 stays on a line that matches */
-  findNext(direction) {
-    const query = param("find");
-    this.find.element.removeAttribute("aria-invalid");
-    if (!this.listing || !query || query === ":") return;
-    if (/^:\d+$/.test(query)) return this.listing.goTo(Number(query.slice(1)));
-    const { lines } = this.listing.source, matches = matcherOf(query);
-    const start = Math.max(this.lineIn(this.listing) - 1, 0) + direction + lines.length;
-    for (let step = 0; step < lines.length; step++) {
-      const index = (start + step * (direction || 1)) % lines.length;
-      if (matches(lines[index])) return this.listing.goTo(index + 1);
-    }
-    this.find.element.setAttribute("aria-invalid", "true");
   }
 
   /** @param {string} key */
@@ -163,6 +151,7 @@ export class SourceView {
     this.file = file;
     this.listing = null;
     this.panel = null;
+    this.opened = "";
     const source = await sourceOrReason(about);
     if (file !== this.file || !this.element.isConnected) return;
     this.listing =
@@ -171,22 +160,38 @@ export class SourceView {
       h("div", "heading", h("h2", { class: "place", title: about.path }, h("bdi", "", about.name)),
         this.position, button("↑", "Previous hot line (p)", () => this.stepToHot(-1)),
         button("↓", "Next hot line (n)", () => this.stepToHot(1)), this.heat.element,
-        this.find.element),
-      ..."error" in source ? [h("p", { class: "remark", role: "status" }, source.error)]
-        : warningRemarks(this.analysis.profile, file),
-      linelessRemark(this.analysis, file), this.listing.element);
+        this.finder.status, this.finder.box.element),
+      "error" in source ? h("p", { class: "remark", role: "status" }, source.error)
+        : about.isEdited ? h("p", "remark", EDITED_WARNING) : null,
+      linelessRemark(this.analysis, file), this.note, this.listing.element);
     this.files.list.refresh();
     this.update();
-    if (!(document.activeElement instanceof HTMLSelectElement)) this.listing.list.element.focus();
+    if (!isFocusAboveViews()) this.listing.list.element.focus();
+  }
+
+  /** @param {Listing} listing */
+  async unfold(listing) {
+    const opened = this.opened = param("open");
+    const unfolded = await listing.unfold(opened.split(".").map(Number))
+      .catch((/** @type {Error} */ error) => error);
+    if (listing !== this.listing || opened !== this.opened) return;
+    if (unfolded instanceof Error) return fill(this.note, unfolded.message);
+    listing.showUnfolded(unfolded);
+    this.updateListing(listing);
+    if (unfolded.some(({ number, rows }) => !rows.length && number === this.lineIn(listing)))
+      fill(this.note, "This line has no instructions in the functions that this page holds.");
   }
 
   /** @param {Listing} listing */
   updateListing(listing) {
+    if (param("open") !== this.opened) this.unfold(listing);
+    const lineless = indexParam("lineless", this.analysis.profile.lines.length);
+    fill(this.note, lineless < 0 ? null : linelessNote(this.analysis, lineless));
     const measure = this.measure();
     listing.setMeasure(measure,
       measure === "inclusive" ? fileMeasure(this.analysis, this.file) : measure);
     const line = this.lineIn(listing), place = listing.hot.indexOf(line);
-    listing.list.setCursor(listing.indexOf(line));
+    listing.list.setCursor(listing.indexOf(line, param("at")));
     fill(this.position, place < 0 ? `${listing.hot.length} hot`
       : `${place + 1} of ${listing.hot.length} hot`);
     if (!this.panel || this.panel.line !== line) {
@@ -194,7 +199,7 @@ export class SourceView {
       this.panel = { line, part: linePanel(this.analysis, line, listing.ids.get(line)) };
       fill(this.panelHolder, this.panel.part.element);
     }
-    for (const part of [this.panel.part, this.heat, this.find]) part.update();
+    for (const part of [this.panel.part, this.heat, this.finder]) part.update();
   }
 
   update() {

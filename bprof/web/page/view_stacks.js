@@ -1,10 +1,12 @@
 // Whole stacks, the heaviest first.
-import { costColumn, linePlace, lineUrl, nameCell, runUrl, textColumn } from "./cells.js";
+import { costColumn, linePlace, nameCell, textColumn } from "./cells.js";
 import { switcher } from "./controls.js";
 import { h, heading } from "./dom.js";
 import { briefName, formatCount, splitName } from "./format.js";
+import { lineUrl, runUrl } from "./links.js";
 import { List } from "./list.js";
 import { wholeStacks } from "./paths.js";
+import { MISSING_FRAMES } from "./profile.js";
 import { amend, indexParam, param, visit } from "./route.js";
 import { Table } from "./table.js";
 import { tableCard } from "./view_tables.js";
@@ -25,11 +27,13 @@ export function recursionSwitcher() {
  * @param {Analysis} analysis
  */
 function framesCard(analysis) {
-  const { names, siteName, siteFunction, siteLine } = analysis.profile;
+  const { names, siteName, siteFunction } = analysis.profile;
   /** @type {number[]} */
   let sites = [];
+  /** @type {number[]} */
+  let lines = [];
   /** @param {number} place */
-  const link = (place) => lineUrl(analysis, siteLine[sites[place]]);
+  const link = (place) => lineUrl(analysis, lines[place]);
   const list = new List({
     label: "Frames",
     rowHeight: 24,
@@ -37,7 +41,7 @@ function framesCard(analysis) {
       const name = names[siteName[sites[place]]];
       return h("a", { class: "row", href: link(place), tabindex: "-1" },
         h("div", "number quiet", String(place + 1)), nameCell(name),
-        h("div", "place", h("bdi", "", linePlace(analysis, siteLine[sites[place]]))));
+        h("div", "place", h("bdi", "", linePlace(analysis, lines[place]))));
     },
     onMove: (frame) => amend({ frame }),
     onOpen: (place) => visit(link(place)),
@@ -47,9 +51,10 @@ function framesCard(analysis) {
     element: h("section", "card frames", heading("Frames", asRun),
       h("div", { class: "table", role: "grid" }, list.element)),
     update: () => list.setCursor(indexParam("frame", sites.length)),
-    /** @param {Iterable<number>} path */
-    show(path) {
+    /** @param {Iterable<number>} path @param {number[]} itsLines */
+    show(path, itsLines) {
       sites = [...path];
+      lines = itsLines;
       list.reset(sites.length);
       asRun.href = runUrl(sites.map((site) => siteFunction[site]));
     },
@@ -67,13 +72,15 @@ function stackColumn({ profile: { names, siteName } }, paths) {
   return {
     ...textColumn("stack", "Stack, from the innermost frame",
       (id) => names[siteName[paths[id][paths[id].length - 1]]]),
-    finder(matches) {
-      const isFound = names.map(matches);
+    finder(pattern) {
+      const isFound = names.map((name) => pattern.test(name));
       return (id) => paths[id].some((site) => isFound[siteName[site]]);
     },
     cell(id) {
       const frames = leafFirst(id), [leaf, ...callers] = frames.slice(0, FRAMES_IN_ROW);
-      return h("div", { title: frames.join(" ← ") }, briefName(leaf),
+      return h("div", { title: frames.join(" ← ") },
+        frames[frames.length - 1] === MISSING_FRAMES ? h("span", "badge", "truncated") : null,
+        briefName(leaf),
         h("span", "quiet", ...callers.map((name) => ` ← ${splitName(briefName(name))[1]}`)));
     },
   };
@@ -81,7 +88,7 @@ function stackColumn({ profile: { names, siteName } }, paths) {
 
 /** @param {Analysis} analysis */
 export function stacksView(analysis) {
-  const { paths, costs } = wholeStacks(analysis, !param("recursion"));
+  const { paths, costs, linesOf } = wholeStacks(analysis, !param("recursion"));
   const table = new Table({
     name: "Stacks",
     ids: paths.map((_, id) => id),
@@ -102,7 +109,7 @@ export function stacksView(analysis) {
       card.update();
       if (table.current() !== shown) {
         shown = table.current();
-        frames.show(paths[shown] || []);
+        frames.show(paths[shown] || [], shown < 0 ? [] : linesOf(shown));
       }
       frames.update();
     },

@@ -1,8 +1,10 @@
 // The ranked lines and functions.
-import { callsColumn, codeColumn, errorColumns, functionColumn, functionUrl, linePlace, lineUrl,
-  measureColumn, nameColumn, placeName, textColumn } from "./cells.js";
+import { callsColumn, codeColumn, errorColumns, functionColumn, measureColumn, nameColumn,
+  placeColumn, placeName, textColumn, waitingColumns, whyColumns } from "./cells.js";
 import { partOf, switcher } from "./controls.js";
 import { h, heading } from "./dom.js";
+import { functionUrl, lineUrl } from "./links.js";
+import { sparkColumns } from "./sparkline.js";
 import { Table } from "./table.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
@@ -13,16 +15,20 @@ export function linesTable(analysis, brevity = {}) {
   const { lines, lead } = analysis;
   return new Table({
     name: "Lines",
-    ids: lines.inclusive.liveIds(),
+    ids: analysis.liveLines(),
     sort: lead,
     tieBreak: (id) => Math.abs(lines.self.weight(id)),
     link: (id) => lineUrl(analysis, id),
     columns: [
       measureColumn(analysis, lines, lead),
       ...errorColumns(analysis, lines[lead]),
-      ...lead === "own" && !brevity.limit ? [measureColumn(analysis, lines, "self")] : [],
-      measureColumn(analysis, lines, "inclusive"),
-      textColumn("line", "Line", (id) => linePlace(analysis, id), 2, "place"),
+      ...waitingColumns(analysis),
+      ...lead === "own" && !brevity.limit
+        ? [{ ...measureColumn(analysis, lines, "self"), isOptional: true }] : [],
+      { ...measureColumn(analysis, lines, "inclusive"), isOptional: Boolean(analysis.running) },
+      ...sparkColumns(analysis),
+      ...whyColumns(analysis),
+      placeColumn(analysis),
       nameColumn((id) => analysis.lineName(id), 2.5),
       ...analysis.hasOwn ? [codeColumn(analysis)] : [],
     ],
