@@ -36,6 +36,7 @@ bprof_bprof_LDADD = $(COMMAND_LIBS)
 bprof_bprof_DEPENDENCIES = bprof/libbprof.a
 bprof_bprof_SOURCES = \
   bprof/cli/advice.c bprof/cli/advice.h \
+  bprof/cli/combinations.c bprof/cli/combinations.h \
   bprof/cli/corrections.c bprof/cli/corrections.h \
   bprof/cli/deliver.c bprof/cli/deliver.h \
   bprof/cli/help.c bprof/cli/help.h \
@@ -45,7 +46,8 @@ bprof_bprof_SOURCES = \
   bprof/cli/options.c bprof/cli/options.h \
   bprof/cli/prepare.c bprof/cli/prepare.h \
   bprof/cli/status_guard.c bprof/cli/status_guard.h \
-  bprof/cli/terminal.c bprof/cli/terminal.h
+  bprof/cli/terminal.c bprof/cli/terminal.h \
+  bprof/cli/values.c bprof/cli/values.h
 
 completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = bprof/completion/bprof

@@ -13,6 +13,16 @@
  * a unique name, whatever BPROFDIR says, and BPROF_HZ defaults to 1000. */
 #define BMON_ENV_COLLECT "BPROF_COLLECT"
 
+/* Set by `bprof --record --heap` to the mean number of bytes between two samples of the heap. */
+#define BMON_ENV_HEAP "BPROF_HEAP"
+
+/* The heap's metrics. A period of 1 says that they are exact. */
+#define BMON_ALLOC_SPACE "alloc_space"
+#define BMON_ALLOC_OBJECTS "alloc_objects"
+#define BMON_PEAK_SPACE "peak_space"
+#define BMON_INUSE_SPACE "inuse_space"
+#define BMON_INUSE_OBJECTS "inuse_objects"
+
 enum { BMON_VERSION = 1, BMON_WORD = 8, BMON_MAX_DEPTH = 65536 };
 
 typedef struct {
@@ -36,6 +46,7 @@ typedef enum {
   BMON_VALUE,
   BMON_LOSS,
   BMON_SYSTEM_CALL,
+  BMON_CALLS,
 } BmonKind;
 
 /* Readers skip kinds that they do not know, and bytes past the fields that they know. */
@@ -54,6 +65,7 @@ enum {
   BMON_PROCESS_WALL = 1 << 4,         /* waiting time was sampled too */
   BMON_PROCESS_SIGNAL_LOST = 1 << 5,  /* the program took the sampling signal away */
   BMON_PROCESS_OUTSIDE = 1 << 6,      /* bprof sampled it from outside, with no libbmon in it */
+  BMON_PROCESS_REPEATED = 1 << 7,     /* its run is one of several that --repeat made */
 };
 
 /* One program image: a new one begins at fork and at exec. Times are updated in place. */
@@ -114,6 +126,7 @@ enum {
   BMON_COUNT_RUNNABLE = 1 << 6,   /* with WAITING: for a CPU */
   BMON_COUNT_TIMED = 1 << 7,      /* the record is a BmonTimedCount */
   BMON_COUNT_AT_STALL = 1 << 8,   /* user time whose leaf is the slow instruction itself */
+  BMON_COUNT_ALLOCATION = 1 << 9, /* the leaf is the call that led into the allocator */
   /* The flags' upper half is a number: of a value's metric, or of a blocked count's system call. */
   BMON_COUNT_NUMBER_SHIFT = 16,
 };
@@ -140,7 +153,7 @@ enum { BMON_METRIC_SHOWN = 1 << 0 }; /* reports show it unless asked for another
  * as counts are, in this metric's unit. Release 1.0.0 skips both kinds. */
 typedef struct {
   BmonRecord record;
-  uint16_t number;      /* from 1, and unique in the file */
+  uint16_t number;      /* from 1, and its own in the file; the record may repeat */
   uint16_t text_offset; /* the name, then the unit */
   uint32_t flags;
   uint32_t reserved;
@@ -166,6 +179,14 @@ typedef struct {
   uint16_t number;      /* from 1, and unique in the file */
   uint16_t text_offset; /* the name, then "" */
 } BmonSystemCall;
+
+/* How often one call instruction has entered one function. Equal ones may repeat, and add up. */
+typedef struct {
+  BmonRecord record;
+  uint32_t reserved;
+  uint64_t caller, callee; /* places, as in BmonFrame */
+  uint64_t calls;          /* updated in place */
+} BmonCalls;
 
 /* code_hash starts at BMON_HASH_SEED and takes in the file bytes of each readable PT_LOAD segment
  * that is not writable, in order. It is 0 where they exceed BMON_HASH_LIMIT. Signal-safe. */

@@ -23,6 +23,8 @@
 #define LOSS_TIMER_REFUSED "timer-refused"
 #define LOSS_UNSEEN_THREADS "unseen-threads"
 #define LOSS_ADDRESS_SPACE "address-space"
+#define LOSS_COUNTING_CALLS "counting-calls"
+#define LOSS_TRACKING_HEAP "tracking-heap"
 #define LOSS_SMALL_STACK "small-signal-stack"
 
 #define LOSS_UNKNOWN "unknown"

@@ -42,6 +42,9 @@ typedef void SetPaused(bool paused);
  * the first one's switch from here. NULL for the copy that samples. */
 SetPaused *find_other_copy(void);
 
+/* Has mcount.h pass calls on to that copy. */
+void forward_calls(void);
+
 /* The name of a tool in this process that we cannot run beside, or NULL. */
 const char *find_rival(void);
 

@@ -1,5 +1,7 @@
 #include "linkage.h"
 
+#include "mcount.h"
+
 #include <dlfcn.h>
 #include <link.h>
 #include <stdatomic.h>
@@ -50,6 +52,10 @@ SetPaused *find_other_copy(void) {
     return NULL;
   void *preloaded = find(RTLD_DEFAULT, "bmon_preload_set_paused");
   return preloaded ? preloaded : find(RTLD_NEXT, "bmon_linked_set_paused");
+}
+
+void forward_calls(void) {
+  mcount_forward(find(RTLD_NEXT, "_mcount"), find(RTLD_NEXT, "__fentry__"));
 }
 
 /* These intercept the calls of our handler, and cannot be entered from one. */

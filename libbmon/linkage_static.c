@@ -41,6 +41,8 @@ SetPaused *find_other_copy(void) {
   return NULL;
 }
 
+void forward_calls(void) {}
+
 const char *find_rival(void) {
   return NULL;
 }

@@ -6,14 +6,24 @@ EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a
 libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c libbmon/preload.c \
-  libbmon/linkage_dynamic.c libbmon/linkage_static.c libbmon/rights.c
+  libbmon/linkage_dynamic.c libbmon/linkage_static.c libbmon/rights.c $(BMON_HEAP)
+
+BMON_HEAP = libbmon/heap/blind_spots.c libbmon/heap/malloc.c libbmon/heap/new.c \
+  libbmon/heap/books.c libbmon/heap/books.h \
+  libbmon/heap/chance.c libbmon/heap/chance.h \
+  libbmon/heap/table.c libbmon/heap/table.h \
+  libbmon/heap/tracker.c libbmon/heap/tracker.h
 
 BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h \
   libbmon/linkage.h \
   libbmon/altstack.c libbmon/altstack.h \
+  libbmon/calls.c libbmon/calls.h \
   libbmon/environment.c libbmon/environment.h \
+  libbmon/errand.c libbmon/errand.h \
+  libbmon/gprof.c \
   libbmon/identity.c libbmon/identity.h \
   libbmon/masks.c libbmon/masks.h \
+  libbmon/mcount.c libbmon/mcount.h \
   libbmon/placement.c libbmon/placement.h \
   libbmon/plain_name.c libbmon/plain_name.h \
   libbmon/program.c libbmon/program.h \
@@ -27,6 +37,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/append.c libbmon/sigsafe/append.h \
   libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
   libbmon/sigsafe/bare_leaf.c libbmon/sigsafe/bare_leaf.h \
+  libbmon/sigsafe/call_target.c libbmon/sigsafe/call_target.h \
   libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \
   libbmon/sigsafe/descriptor.c libbmon/sigsafe/descriptor.h \
@@ -36,6 +47,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/mapping.c libbmon/sigsafe/mapping.h \
   libbmon/sigsafe/module_record.c libbmon/sigsafe/module_record.h \
   libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h \
+  libbmon/sigsafe/overhead.c libbmon/sigsafe/overhead.h \
   libbmon/sigsafe/private_libunwind.c libbmon/sigsafe/private_libunwind.h \
   libbmon/sigsafe/process.c libbmon/sigsafe/process.h \
   libbmon/sigsafe/program_actions.c libbmon/sigsafe/program_actions.h \
@@ -85,15 +97,24 @@ libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
 libbmon/bmon-anchor.o: libbmon/anchor.o
 	$(AM_V_GEN)$(OBJCOPY) --strip-debug libbmon/anchor.o $@
 
-libbmon/libbmon-preload.so: $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o
-	$(AM_V_CCLD)$(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) -Wl,-z,now,-z,nodelete,-z,defs \
-	  -Wl,--strip-debug -o $@ $(filter %.o,$^)
+BMON_PRELOAD_OBJS = $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o
+BMON_LINK_PRELOAD = $(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) \
+  -Wl,-z,now,-z,nodelete,-z,defs,--strip-debug -o $@ $(filter %.o,$^)
+
+libbmon/libbmon-preload.so: $(BMON_PRELOAD_OBJS)
+	$(AM_V_CCLD)$(BMON_LINK_PRELOAD)
+
+# Only --heap preloads this one, so no other run has malloc interposed.
+libbmon/heap/libbmon-preload.so: $(BMON_PRELOAD_OBJS) $(patsubst %.c,%.o,$(filter %.c,$(BMON_HEAP)))
+	$(AM_V_CCLD)$(BMON_LINK_PRELOAD)
 
 bmonlibdir = $(libdir)
 bmonlib_DATA = libbmon/bmon-anchor.o libbmon/bmon-dynamic.a libbmon/bmon-static.a
 bmonpreloaddir = $(pkglibdir)
 bmonpreload_DATA = libbmon/libbmon-preload.so
-CLEANFILES += $(bmonlib_DATA) $(bmonpreload_DATA)
+bmonheapdir = $(pkglibdir)/heap
+bmonheap_DATA = libbmon/heap/libbmon-preload.so
+CLEANFILES += $(bmonlib_DATA) $(bmonpreload_DATA) $(bmonheap_DATA)
 
 # Written while installing, since only then is the prefix certain.
 BMON_WRITTEN = libbmon.so libbmon.a libbmon-static.a libbmon-impl.so libbmon-impl.a \

@@ -91,7 +91,8 @@ static int note_module(struct dl_phdr_info *info, size_t size, void *argument) {
   else if (module_holds(&module, (uintptr_t)gnu_get_libc_version(), 1, 0))
     note_libc(modules_add_resident(info));
   else if (module_holds(&module, getauxval(AT_SYSINFO_EHDR), 1, 0) ||
-           module_holds(&module, getauxval(AT_BASE), 1, 0))
+           module_holds(&module, getauxval(AT_BASE), 1, 0) ||
+           module_holds(&module, (uintptr_t)note_module, 1, 0))
     modules_add_resident(info);
   return 0;
 }

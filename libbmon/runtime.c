@@ -1,6 +1,9 @@
 #include "runtime.h"
 
+#include "calls.h"
+#include "errand.h"
 #include "identity.h"
+#include "mcount.h"
 #include "placement.h"
 #include "program.h"
 #include "settings.h"
@@ -23,11 +26,19 @@ enum { EXIT_PATIENCE_NS = 2000000000 };
 
 static SetPaused *other_copy;
 
+__attribute__((weak)) void heap_start(void) {}
+__attribute__((weak)) void heap_forget_after_fork(void) {}
+
+static void follow_pause(void) {
+  calls_are_counted = settings.counts_calls && process.sampling && !process_is_paused();
+}
+
 /* All signals must be blocked, so that a first sample does not find the file half made. */
 static void begin_sampling(uint64_t *mask) {
   process_announce();
   if (process.sampling)
     threads_begin_first(mask);
+  follow_pause();
 }
 
 /* A child would wait for ever on a lock that libunwind held for another thread. */
@@ -43,6 +54,9 @@ static void in_forked_child(void) {
   unlock();
   process_begin(true);
   threads_forget_after_fork();
+  errands_forget_after_fork();
+  heap_forget_after_fork();
+  call_table = NULL;
   if (process.sampling)
     begin_sampling(&mask);
   restore_own_mask(current_thread, mask);
@@ -51,8 +65,10 @@ static void in_forked_child(void) {
 
 static void start(void) {
   other_copy = find_other_copy();
-  if (other_copy)
+  if (other_copy) {
+    forward_calls();
     return;
+  }
   warnings_start();
   bool first = identity_join_run();
   settings_read(first);
@@ -63,6 +79,7 @@ static void start(void) {
   stay_loaded();
   identity_describe();
   program_find_modules();
+  mcount_prepare();
   process.flags = settings.start_paused ? BMON_PROCESS_PAUSED : 0;
   process_begin(false);
   if (first && !settings.collecting)
@@ -72,6 +89,7 @@ static void start(void) {
   signals_start(mask);
   process.sampling = true;
   begin_sampling(&mask);
+  heap_start();
   restore_own_mask(current_thread, mask);
 }
 
@@ -104,6 +122,7 @@ void runtime_set_paused(bool paused) {
     other_copy(paused);
   else if (process_is_ours() && process_enter()) {
     process_set_paused(paused);
+    follow_pause();
     process_leave();
   }
 }

@@ -1,6 +1,7 @@
 #include "thread.h"
 
 #include "altstack.h"
+#include "calls.h"
 #include "masks.h"
 #include "sigsafe/process.h"
 #include "sigsafe/sample_signal.h"
@@ -37,6 +38,7 @@ static void end_thread(void *unused) {
   }
   process.threads--;
   current_thread = NULL;
+  call_table = NULL;
   thread->clocks.tid = 0;
   if (seems_blocked(thread, mask))
     mask |= signal_bit(thread->clocks.signal);

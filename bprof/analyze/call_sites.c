@@ -1,6 +1,7 @@
 #include "analyze/call_sites.h"
 
 #include "analyze/call_graph.h"
+#include "analyze/estimate.h"
 #include "base/hash.h"
 
 typedef struct {
@@ -41,7 +42,7 @@ static Entry *find_entry(GHashTable *entries, Frame place, Id callee) {
 
 /* `entered` holds, for each function, the last trace in which it was met, plus one. */
 static void add_sample(GHashTable *entries, const GArray *frames, Id trace, const Tally *tally,
-                       Id *entered) {
+                       bool counts_samples, Id *entered) {
   const Frame *leaf = (const Frame *)frames->data;
   for (const Frame *caller = leaf + frames->len - 1; caller > leaf; caller--) {
     Id callee = caller[-1].function;
@@ -49,14 +50,24 @@ static void add_sample(GHashTable *entries, const GArray *frames, Id trace, cons
     entered[caller->function] = trace + 1;
     if (entered[callee] != trace + 1)
       tally_add(&entry->site.cost, tally);
-    if (entry->last_sample != trace + 1)
+    if (entry->last_sample != trace + 1 && counts_samples)
       entry->site.calls += MIN(tally->samples, UINT32_MAX);
     entry->last_sample = trace + 1;
   }
   tally_add(&find_entry(entries, *leaf, NO_ID)->site.cost, tally);
 }
 
-/* An arc does not tell the line of its call, so it stands on the caller's first. */
+static void add_exact_calls(GHashTable *entries, const Profile *profile) {
+  for (guint i = 0; i < profile->arcs->len; i++) {
+    const Arc *arc = &g_array_index(profile->arcs, Arc, i);
+    if (arc->caller != NO_ID && arc->calls > 0)
+      find_entry(entries, profile_location(profile, arc->caller)->frames[0],
+                 physical_function(profile, arc->callee))
+          ->site.calls += arc->calls;
+  }
+}
+
+/* Without stacks, an arc does not tell the line of its call, so it stands on the caller's first. */
 static void add_counted_calls(GHashTable *entries, const Totals *totals) {
   g_autoptr(GArray) edges = edges_new(totals);
   for (guint i = 0; i < edges->len; i++) {
@@ -81,9 +92,11 @@ GArray *call_sites_new(const Totals *totals) {
     Tally tally = tally_of_trace(profile, id);
     profile_trace_frames(profile, profile_trace(profile, id), frames);
     if (!tally_is_empty(&tally) && frames->len > 0)
-      add_sample(entries, frames, id, &tally, entered);
+      add_sample(entries, frames, id, &tally, profile->arcs->len == 0, entered);
   }
-  if (profile->arcs->len > 0)
+  if (profile->has_stacks)
+    add_exact_calls(entries, profile);
+  else if (profile->arcs->len > 0)
     add_counted_calls(entries, totals);
 
   GArray *sites = g_array_sized_new(FALSE, FALSE, sizeof(CallSite), g_hash_table_size(entries));

@@ -7,7 +7,7 @@
 typedef struct {
   Id caller, callee; /* functions; equal for direct recursion */
   Tally cost;        /* of the traces with this call on their stack, each once; or the estimate */
-  uint64_t calls;    /* where the profile has arcs */
+  int64_t calls;     /* where the profile has arcs */
 } Edge;
 
 typedef struct {

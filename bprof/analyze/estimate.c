@@ -32,7 +32,10 @@ static GArray *edges_by_caller(const Profile *profile) {
     const Arc *arc = &g_array_index(profile->arcs, Arc, i);
     if (arc->caller == NO_ID || arc->calls == 0)
       continue;
-    guint edge = edge_table_find(&table, physical_function(profile, arc->caller),
+    guint edge = edge_table_find(&table,
+                                 profile->has_stacks
+                                     ? profile_location(profile, arc->caller)->frames[0].function
+                                     : physical_function(profile, arc->caller),
                                  physical_function(profile, arc->callee));
     g_array_index(table.edges, Edge, edge).calls += arc->calls;
   }

@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* 95% of a normal distribution lies within this many standard deviations. */
-static const double Z_95 = 1.959964;
-
 Tally tally_of_trace(const Profile *profile, Id trace) {
   Value value = metric_value(profile_shown_metric(profile), trace);
   if (profile_trace(profile, trace)->is_base)

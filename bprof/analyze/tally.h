@@ -28,6 +28,9 @@ static inline bool tally_is_empty(const Tally *tally) {
 /* Sorts the larger absolute weight first. */
 int tally_compare(const Tally *a, const Tally *b);
 
+/* 95% of a normal distribution lies within this many standard deviations. */
+#define Z_95 1.959964
+
 typedef struct {
   double low, high;
 } Interval;

@@ -117,12 +117,27 @@ static void name_lines_after_heaviest(const Counter *counter) {
   }
 }
 
-static void add_counted_calls(Totals *totals) {
+/* A call that the user's line inlined from elsewhere is that line's too. */
+static void count_for_lines(const Counter *counter, const Arc *arc) {
+  const uint32_t *bounds = &counter->first_slot[arc->caller];
+  for (uint32_t s = bounds[0]; s < bounds[1]; s++) {
+    const Slot *slot = &g_array_index(counter->slots, Slot, s);
+    if (slot->line_row != NO_ID && (s == bounds[0] || slot->is_yours))
+      g_array_index(counter->totals->lines, Row, slot->line_row).calls += arc->calls;
+    if (slot->is_yours)
+      return;
+  }
+}
+
+static void add_counted_calls(const Counter *counter) {
+  Totals *totals = counter->totals;
   const Profile *profile = totals->profile;
   for (guint i = 0; i < profile->arcs->len; i++) {
     const Arc *arc = &g_array_index(profile->arcs, Arc, i);
     Id callee = physical_function(profile, arc->callee);
     g_array_index(totals->functions, Row, callee).calls += arc->calls;
+    if (profile->has_stacks && arc->caller != NO_ID)
+      count_for_lines(counter, arc);
   }
   if (profile->has_stacks || profile->arcs->len == 0)
     return;
@@ -138,6 +153,7 @@ static void add_counted_calls(Totals *totals) {
 Totals *totals_new(const Profile *profile, TotalsDetail detail) {
   Totals *totals = g_new0(Totals, 1);
   totals->profile = profile;
+  totals->noise = noise_of(profile);
   totals->functions = g_array_new(FALSE, FALSE, sizeof(Row));
   totals->lines = g_array_new(FALSE, FALSE, sizeof(Row));
   if (detail == TOTALS_BY_LINE_TOO)
@@ -163,7 +179,7 @@ Totals *totals_new(const Profile *profile, TotalsDetail detail) {
   if (totals->total.base_weight)
     totals->scale = fabs(totals->total.base_weight);
   name_lines_after_heaviest(&counter);
-  add_counted_calls(totals);
+  add_counted_calls(&counter);
   return totals;
 }
 

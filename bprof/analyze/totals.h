@@ -3,7 +3,7 @@
 #define BPROF_ANALYZE_TOTALS_H
 
 #include "analyze/line_key.h"
-#include "analyze/tally.h"
+#include "analyze/noise.h"
 
 typedef enum { MEASURE_SELF, MEASURE_OWN, MEASURE_INCLUSIVE, MEASURE_COUNT } Measure;
 
@@ -14,12 +14,13 @@ typedef struct {
   uint32_t line; /* a function's first; or 0 */
   Id location;   /* of a line row of nameless code; else NO_ID */
   Tally cost[MEASURE_COUNT];
-  uint64_t calls; /* of a function, where the profile has arcs; recursive ones included */
+  int64_t calls; /* where the profile has arcs: of a function, recursion included; or by a line */
 } Row;
 
 typedef struct {
   const Profile *profile; /* borrowed */
   Tally total;
+  Noise noise;
   Tally outside;   /* with no frame in the user's sources */
   Tally truncated; /* with outer frames missing */
   double scale;    /* the weight that is 100%: the base's, or else the sum of absolute weights */

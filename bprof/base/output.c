@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ enum { BUFFER_SIZE = 1 << 16 };
 struct Output {
   char *path;
   char *temporary; /* NULL when written in place, and once published */
+  int nameless;    /* the descriptor of a file that has no name yet, or -1 */
   FILE *stream;
   char *buffer; /* of the stream; the default one costs a system call for each page */
 };
@@ -34,6 +36,8 @@ static void hold_interrupts(void) {
 
 static void forget_temporary(Output *output) {
   g_clear_pointer(&output->temporary, g_free);
+  if (output->nameless >= 0)
+    close(output->nameless);
   if (--temporary_count == 0)
     pthread_sigmask(SIG_SETMASK, &usual_mask, NULL);
 }
@@ -52,11 +56,35 @@ static bool is_written_in_place(const char *path) {
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+/* Each unpublished file takes a descriptor, and there may be thousands. */
+static bool has_spare_descriptors(int latest) {
+  enum { SPARE = 16 };
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && (rlim_t)latest + SPARE >= limit.rlim_cur) {
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+  }
+  return (rlim_t)latest + SPARE < limit.rlim_cur;
+}
+
+/* A file with no name goes with us, however we end. Only /proc can give it one later. */
+static int open_nameless(const char *directory) {
+  int fd = access("/proc/self/fd", X_OK) == 0
+               ? open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+               : -1;
+  if (fd < 0 || has_spare_descriptors(fd))
+    return fd;
+  close(fd);
+  return -1;
+}
+
 static FILE *open_temporary(Output *output) {
   g_autofree char *directory = g_path_get_dirname(output->path);
   hold_interrupts();
   output->temporary = g_build_filename(directory, ".bprof-XXXXXX", NULL);
-  int fd = g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
+  output->nameless = open_nameless(directory);
+  int fd = output->nameless >= 0 ? fcntl(output->nameless, F_DUPFD_CLOEXEC, 0)
+                                 : g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
   if (fd >= 0)
     return fdopen(fd, "w");
   int cause = errno;
@@ -65,8 +93,27 @@ static FILE *open_temporary(Output *output) {
   return NULL;
 }
 
+/* A link cannot replace a file, so for that it has a temporary name for an instant. */
+static bool put_in_place(Output *output) {
+  if (output->nameless < 0)
+    return rename(output->temporary, output->path) == 0;
+  g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", output->nameless);
+  if (linkat(AT_FDCWD, handle, AT_FDCWD, output->path, AT_SYMLINK_FOLLOW) == 0)
+    return true;
+  g_autofree char *name = g_strdup_printf("%s%08x", output->temporary, g_random_int());
+  if (errno != EEXIST || linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+    return false;
+  bool is_placed = rename(name, output->path) == 0;
+  int cause = errno;
+  if (!is_placed)
+    unlink(name);
+  errno = cause;
+  return is_placed;
+}
+
 Output *output_open(const char *path, GError **error) {
   g_autoptr(Output) output = g_new0(Output, 1);
+  output->nameless = -1;
   bool is_stdout = !path || g_str_equal(path, "-");
   output->path = g_strdup(is_stdout ? "standard output" : path);
   if (is_stdout)
@@ -104,7 +151,7 @@ bool output_publish(Output *output, GError **error) {
     return false;
   if (!output->temporary)
     return true;
-  if (rename(output->temporary, output->path) != 0)
+  if (!put_in_place(output))
     return fail_to_write(output, error);
   forget_temporary(output);
   return true;
@@ -113,7 +160,8 @@ bool output_publish(Output *output, GError **error) {
 void output_free(Output *output) {
   output_close(output, NULL);
   if (output->temporary) {
-    unlink(output->temporary);
+    if (output->nameless < 0)
+      unlink(output->temporary);
     forget_temporary(output);
   }
   g_free(output->path);

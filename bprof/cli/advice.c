@@ -1,11 +1,13 @@
 #include "cli/advice.h"
 
 #include "analyze/losses.h"
+#include "analyze/noise.h"
 #include "analyze/recording.h"
 #include "analyze/units.h"
 #include "base/errors.h"
 #include "base/notes.h"
 #include "base/text.h"
+#include "source/project.h"
 
 enum { FEW_SAMPLES = 10 };
 
@@ -83,21 +85,28 @@ void warn_if_empty(const Profile *profile, const Options *options) {
     tally_add(&total, &tally);
     has_weight |= !tally_is_empty(&tally);
   }
-  if (options->focus || options->ignore || options->thread) {
+  if (options_filter_stacks(options) || options->thread) {
     if (!has_weight)
       note_warning("no sample of %s passes --focus, --ignore and --thread; --flat lists the "
                    "functions, and --info the threads",
                    profile_name(profile));
+  } else if (noise_of(profile).heap_period && profile->processes->len > 0) {
+    if (total.samples < FEW_SAMPLES && profile_shown_metric(profile)->period > 1)
+      note_warning("%s has only %.0f sample%s of %s; record it with --heap=1 to count every block",
+                   profile_name(profile), total.samples, plural(total.samples),
+                   profile_shown_metric(profile)->name);
   } else if (profile->processes->len > 0 && total.samples < FEW_SAMPLES) {
     warn_of_short_run(profile, total.samples);
   } else if (!has_weight) {
-    note_warning("%s has no samples of %s; record a longer run, or choose another --metric",
-                 profile_name(profile), profile_shown_metric(profile)->name);
+    note_warning("%s has no samples of %s; the tool that wrote it saw none%s",
+                 profile_name(profile), profile_shown_metric(profile)->name,
+                 profile->metrics->len > 1 ? ", but another --metric may have some" : "");
   }
 }
 
 static bool is_system_path(const char *path) {
-  return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/");
+  return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/") ||
+         g_str_has_prefix(path, "/rustc/");
 }
 
 /* A source that is on this machine beats one that is not, and either beats a system header. */
@@ -150,12 +159,26 @@ static const Module *main_program(const Profile *profile) {
   return best;
 }
 
+/* Rust's standard library brings debug data of its own into a program that has none. */
+static bool lacks_own_lines(const Module *program, const File *example) {
+  return program && !(example && example->is_found) &&
+         (program->state == MODULE_NO_LINES || (program->state == MODULE_HAS_LINES && example &&
+                                                g_str_has_prefix(example->path, "/rustc/")));
+}
+
+void advise_debug_build(const Profile *profile) {
+  const Module *program = main_program(profile);
+  if (profile->processes->len > 0 && lacks_own_lines(program, example_source(profile)) &&
+      !is_system_program(program))
+    note_info("%s has no debug data, and so no lines; %s and do not strip it", program->path,
+              debug_build_advice(program->path));
+}
+
 bool explain_no_sources(const Profile *profile, GError **error) {
   const Module *program = main_program(profile);
   const File *example = example_source(profile);
   const char *name = program ? program->path : profile_name(profile);
-  bool lacks_lines =
-      program && program->state == MODULE_NO_LINES && !(example && example->is_found);
+  bool lacks_lines = lacks_own_lines(program, example);
   if (lacks_lines && is_system_program(program))
     return fail(error,
                 "none of your sources had code in this run of %s, so there is nothing to annotate; "
@@ -163,9 +186,14 @@ bool explain_no_sources(const Profile *profile, GError **error) {
                 name);
   if (lacks_lines)
     return fail(error,
-                "%s has no debug data; compile it with -g and do not strip it, or name its debug "
+                "%s has no debug data; %s and do not strip it, or name its debug "
                 "file's directory with --debug-dir. --flat works without",
-                name);
+                name, debug_build_advice(name));
+  if (g_strcmp0(profile->format, "folded") == 0)
+    return fail(error,
+                "%s has no source lines, as folded stacks hold names alone; use --flat, --graph or "
+                "--stacks",
+                profile_name(profile));
   if (!example && (!program || program->state != MODULE_HAS_LINES))
     return fail(error, "%s has no source lines; name its executable, or use --flat or --stacks",
                 profile_name(profile));

@@ -13,4 +13,7 @@ bool explain_no_sources(const Profile *profile, GError **error);
 /* Warns where the only clock may have been in step with the program. */
 void warn_if_in_step(const Profile *profile);
 
+/* For a view of lines: says so if the recorded program has none. */
+void advise_debug_build(const Profile *profile);
+
 #endif

@@ -34,20 +34,27 @@ static bool deliver_copies(const Profile *profile, const Options *options, const
   g_autoptr(GPtrArray) written = annotate(totals, tree, &options->annotate, error);
   if (!written)
     return false;
-  if (written->len == 0) {
-    /* A recording is worth a summary even so: the run may have been long. */
-    g_autoptr(GError) cause = NULL;
-    explain_no_sources(profile, options->records ? &cause : error);
-    if (!cause)
-      return false;
+  g_autoptr(GError) cause = NULL;
+  bool has_own = totals_have_own(totals);
+  if (written->len == 0 && has_own)
+    fail(&cause,
+         "wrote no copies, as no sampled source is under the current directory; -d %s writes them "
+         "beside the project's sources, and -o DIR with it elsewhere",
+         source_tree_project(tree));
+  else if (written->len == 0)
+    explain_no_sources(profile, &cause);
+  /* A recording is worth a summary even so, as the run may have been long; and a gate a verdict. */
+  bool is_failure = cause && !options->records && !options->has_limit;
+  if (is_failure && !has_own)
+    return fail(error, "%s", cause->message);
+  if (cause && !is_failure)
     note_warning("%s", cause->message);
-  }
   terminal_end_progress();
   ViewOptions view = options->view;
   view.screen = screen_of(stderr);
   if (!options->is_quiet)
     print_summary(totals, written, options->annotate.columns, &view, stderr);
-  return true;
+  return !is_failure || fail(error, "%s", cause->message);
 }
 
 static bool is_same_file(const struct stat *target, const char *path) {
@@ -71,7 +78,10 @@ static const char *overwritten_input(const Profile *profile, const Options *opti
   for (guint i = 0; !options->mode->keeps_addresses && i < profile->inputs->len; i++)
     if (is_same_file(&target, profile->inputs->pdata[i]))
       return "the profile";
-  return options->base && is_same_file(&target, options->base) ? "the base" : NULL;
+  for (guint i = 0; i < options->bases->len; i++)
+    if (is_same_file(&target, options->bases->pdata[i]))
+      return "the base";
+  return NULL;
 }
 
 static GArray *find_functions(const Profile *profile, const Options *options, GError **error) {
@@ -91,7 +101,7 @@ static bool write_report(const Profile *profile, const Options *options, FILE *o
     return false;
   if (is_on_screen)
     terminal_end_progress();
-  alert_of_losses(profile, mode->export || options->as_json ? NULL : out);
+  alert_of_losses(profile, mode_is_export(mode) || options->as_json ? NULL : out);
   if (mode->export)
     return (options->is_uncompressed ? mode->export_uncompressed : mode->export)(profile, out,
                                                                                  error);

@@ -190,32 +190,41 @@ Profile *load_profiles(const Options *options, const Module *program, GError **e
     return NULL;
   if (!program && !options->records)
     require_only_program(profile);
-  if (!options->metric && !options->mode->export && g_strcmp0(profile->format, "perf script") == 0)
+  if (!options->metric && !mode_is_export(options->mode) &&
+      g_strcmp0(profile->format, "perf script") == 0)
     note_other_events(profile);
   return g_steal_pointer(&profile);
 }
 
-bool check_base_before_recording(const Options *options, GError **error) {
+static bool check_base(const char *name, GError **error) {
   struct stat base, replaced;
-  if (!options->base || g_str_equal(options->base, "-"))
+  if (g_str_equal(name, "-"))
     return true;
-  if (stat(options->base, &base) != 0)
-    return fail(error, "cannot read the base %s: %s; save one with --export=pprof", options->base,
+  if (stat(name, &base) != 0)
+    return fail(error, "cannot read the base %s: %s; save one with --export=pprof", name,
                 g_strerror(errno));
   const char *directory = g_getenv("BPROFDIR");
   g_autofree char *path = g_build_filename(directory ? directory : "", "bmon.out", NULL);
   if (stat(path, &replaced) == 0 && replaced.st_dev == base.st_dev &&
       replaced.st_ino == base.st_ino)
     return fail(error, "--record would replace the base %s; save it first with --export=pprof",
-                options->base);
+                name);
+  return true;
+}
+
+bool check_base_before_recording(const Options *options, GError **error) {
+  for (guint i = 0; i < options->bases->len; i++)
+    if (!check_base(options->bases->pdata[i], error))
+      return false;
   return true;
 }
 
 Profile *load_base(const Options *options, const Module *program, const Profile *current,
                    GError **error) {
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-  if (!add_operand(paths, options->base, NULL, error))
-    return NULL;
+  for (guint i = 0; i < options->bases->len; i++)
+    if (!add_operand(paths, options->bases->pdata[i], NULL, error))
+      return NULL;
   Loader loader = {options, program, profile_shown_metric(current)->name, false, false};
   Profile *base = sum_files(&loader, paths, error);
   if (base && !(program && program_bind(base, program, NULL)))

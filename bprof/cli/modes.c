@@ -49,6 +49,8 @@ static const Mode MODES[] = {
      .keeps_threads = true,
      .can_be_base = true},
     {.option = "--export=folded", .export = write_folded},
+    {.option = "--export=folded-lines", .export = write_folded_lines, .shows_lines = true},
+    {.option = "--export=quickfix", .text = print_quickfix, .shows_lines = true},
     {.option = "--export=callgrind", .export = write_callgrind},
     {.option = "--export=dot", .export = write_dot},
     {.option = "--export=firefox",
@@ -75,7 +77,7 @@ const Mode *find_mode(const char *option) {
 const char *export_formats(void) {
   g_autoptr(GString) names = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(MODES); i++)
-    if (MODES[i].export)
+    if (mode_is_export(&MODES[i]))
       g_string_append_printf(names, "%s%s",
                              !names->len                   ? ""
                              : i + 1 < G_N_ELEMENTS(MODES) ? ", "

@@ -24,6 +24,11 @@ typedef struct {
 
 extern const Mode ANNOTATE_MODE, SERVE_MODE;
 
+/* Whether it is a file for other tools, be it written as an export or as a view. */
+static inline bool mode_is_export(const Mode *mode) {
+  return g_str_has_prefix(mode->option, "--export=");
+}
+
 /* By its option, such as "--flat" or "--export=dot"; NULL if there is none. */
 const Mode *find_mode(const char *option);
 

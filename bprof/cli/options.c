@@ -1,12 +1,17 @@
 #include "cli/options.h"
 
 #include "base/errors.h"
-#include "report/cells.h"
+#include "cli/values.h"
 
 #include <getopt.h>
-#include <math.h>
 
-enum { DEFAULT_PORT = 8123, MAX_HZ = 10000, OPERAND = 1 };
+enum {
+  DEFAULT_PORT = 8123,
+  DEFAULT_HEAP_BYTES = 128 << 10,
+  MAX_HZ = 10000,
+  MAX_REPEATS = 1000,
+  OPERAND = 1
+};
 
 enum {
   OPTION_VIEW = 256,
@@ -17,9 +22,11 @@ enum {
   OPTION_DURATION,
   OPTION_EVENT,
   OPTION_EXPORT,
+  OPTION_FAIL_ABOVE,
   OPTION_FOCUS,
   OPTION_FROM,
   OPTION_FUNCTION_VIEW,
+  OPTION_HEAP,
   OPTION_HZ,
   OPTION_IGNORE,
   OPTION_INCLUSIVE,
@@ -29,7 +36,9 @@ enum {
   OPTION_NO_REPORT,
   OPTION_OUTSIDE,
   OPTION_RECORD,
+  OPTION_REPEAT,
   OPTION_SAMPLE_PERIOD,
+  OPTION_SAMPLED_ONLY,
   OPTION_SELF,
   OPTION_SERVE,
   OPTION_SORT,
@@ -40,6 +49,7 @@ enum {
   OPTION_VERSION,
   OPTION_WALL,
   OPTION_WHY,
+  OPTION_WRAPPER,
 };
 
 /* The leading '-' returns operands in their place, so that a recorded command keeps its options. */
@@ -55,10 +65,12 @@ static const struct option LONG_OPTIONS[] = {
     {"duration", required_argument, NULL, OPTION_DURATION},
     {"event", required_argument, NULL, OPTION_EVENT},
     {"export", required_argument, NULL, OPTION_EXPORT},
+    {"fail-above", required_argument, NULL, OPTION_FAIL_ABOVE},
     {"flat", no_argument, NULL, OPTION_VIEW},
     {"focus", required_argument, NULL, OPTION_FOCUS},
     {"from", required_argument, NULL, OPTION_FROM},
     {"graph", no_argument, NULL, OPTION_VIEW},
+    {"heap", optional_argument, NULL, OPTION_HEAP},
     {"help", no_argument, NULL, 'h'},
     {"hz", required_argument, NULL, OPTION_HZ},
     {"ignore", required_argument, NULL, OPTION_IGNORE},
@@ -74,7 +86,9 @@ static const struct option LONG_OPTIONS[] = {
     {"outside", no_argument, NULL, OPTION_OUTSIDE},
     {"quiet", no_argument, NULL, 'q'},
     {"record", no_argument, NULL, OPTION_RECORD},
+    {"repeat", required_argument, NULL, OPTION_REPEAT},
     {"sample-period", required_argument, NULL, OPTION_SAMPLE_PERIOD},
+    {"sampled-only", no_argument, NULL, OPTION_SAMPLED_ONLY},
     {"self", no_argument, NULL, OPTION_SELF},
     {"serve", optional_argument, NULL, OPTION_SERVE},
     {"sort", required_argument, NULL, OPTION_SORT},
@@ -87,6 +101,7 @@ static const struct option LONG_OPTIONS[] = {
     {"version", no_argument, NULL, OPTION_VERSION},
     {"wall", no_argument, NULL, OPTION_WALL},
     {"why", no_argument, NULL, OPTION_WHY},
+    {"wrapper", required_argument, NULL, OPTION_WRAPPER},
     {0},
 };
 
@@ -120,62 +135,6 @@ static int next_option(int argc, char **argv, int *index) {
   if (optind < argc)
     argv[optind] = spelt_out(argv[optind]);
   return getopt_long(argc, argv, SHORT_OPTIONS, LONG_OPTIONS, index);
-}
-
-static bool parse_number(const char *option, const char *text, unsigned least, unsigned most,
-                         unsigned *number, GError **error) {
-  guint64 value;
-  if (!g_ascii_string_to_unsigned(text, 10, least, most, &value, NULL))
-    return fail_usage(error, "%s takes a whole number from %u to %u, not '%s'", option, least, most,
-                      text);
-  *number = value;
-  return true;
-}
-
-static bool parse_duration(const char *text, int64_t *duration_ns, GError **error) {
-  char *end;
-  double seconds = g_ascii_strtod(text, &end);
-  if (*end || !(seconds >= 1e-3 && seconds <= 1e9))
-    return fail_usage(error, "--duration takes seconds, such as 10 or 0.5, not '%s'", text);
-  *duration_ns = (int64_t)(seconds * 1e9);
-  return true;
-}
-
-static bool parse_moment(const char *option, const char *text, Moment *moment, GError **error) {
-  static const struct {
-    const char *name;
-    double ns;
-  } UNITS[] = {{"", 1e9},  {"ns", 1},   {"us", 1e3},  {"ms", 1e6},
-               {"s", 1e9}, {"m", 60e9}, {"h", 3600e9}};
-  const char *digits = text + (*text == '-');
-  char *unit;
-  double number = g_ascii_strtod(digits, &unit);
-  for (size_t i = 0; unit > digits && number >= 0 && i < G_N_ELEMENTS(UNITS); i++)
-    if (g_str_equal(unit, UNITS[i].name)) {
-      *moment = (Moment){true, digits > text, llround(MIN(number * UNITS[i].ns, 0x1p62))};
-      return true;
-    }
-  return fail_usage(error, "%s takes a time such as 1.5, 200ms, 2m or, from the end, -10; not '%s'",
-                    option, text);
-}
-
-/* An option that is given twice matches either pattern. */
-static bool parse_pattern(const char *option, const char *text, GRegex **pattern, GError **error) {
-  g_autoptr(GRegex) earlier = *pattern;
-  g_autofree char *whole =
-      earlier ? g_strdup_printf("(?:%s)|(?:%s)", g_regex_get_pattern(earlier), text)
-              : g_strdup(text);
-  g_autoptr(GError) cause = NULL;
-  *pattern = g_regex_new(whole, G_REGEX_RAW, 0, &cause);
-  return *pattern || fail_usage(error, "%s takes a regular expression: %s", option, cause->message);
-}
-
-static bool parse_sort(ViewOptions *view, const char *text, GError **error) {
-  view->has_sort = true;
-  for (view->sort = 0; view->sort < MEASURE_COUNT; view->sort++)
-    if (g_str_equal(text, MEASURE_NAMES[view->sort]))
-      return true;
-  return fail_usage(error, "--sort takes self, own or inclusive, not '%s'", text);
 }
 
 static bool choose_mode(Options *options, const char *name, const char *format, GError **error) {
@@ -213,6 +172,8 @@ static bool *flag_of(Options *options, int code) {
     return &options->record.outside;
   case OPTION_RECORD:
     return &options->records;
+  case OPTION_SAMPLED_ONLY:
+    return &options->annotate.is_sampled_only;
   case OPTION_UNCOMPRESSED:
     return &options->is_uncompressed;
   case OPTION_VERSION:
@@ -239,6 +200,9 @@ static bool take_option(Options *options, int code, const char *name, char *valu
     return parse_number("-n", value, 0, INT_MAX, (unsigned *)&options->view.rows, error);
   case OPTION_HZ:
     return parse_number("--hz", value, 1, MAX_HZ, &options->record.hz, error);
+  case OPTION_HEAP:
+    options->record.heap_bytes = DEFAULT_HEAP_BYTES;
+    return !value || parse_number("--heap", value, 1, INT_MAX, &options->record.heap_bytes, error);
   case 'p':
     if (options->record.pid)
       return fail_usage(error, "--attach takes one process; run a bprof for each");
@@ -259,9 +223,16 @@ static bool take_option(Options *options, int code, const char *name, char *valu
   case OPTION_SORT:
     return parse_sort(&options->view, value, error);
   case OPTION_FOCUS:
-    return parse_pattern("--focus", value, &options->focus, error);
+    return parse_query("--focus", value, &options->focus, error);
   case OPTION_IGNORE:
-    return parse_pattern("--ignore", value, &options->ignore, error);
+    return parse_query("--ignore", value, &options->ignore, error);
+  case OPTION_WRAPPER:
+    return parse_pattern("--wrapper", value, &options->wrapper, error);
+  case OPTION_REPEAT:
+    return parse_number("--repeat", value, 1, MAX_REPEATS, &options->record.repeats, error);
+  case OPTION_FAIL_ABOVE:
+    options->has_limit = true;
+    return parse_limit(value, &options->limit_percent, error);
   case OPTION_THREAD:
     return parse_pattern("--thread", value, &options->thread, error);
   case OPTION_SOURCE_MAP:
@@ -284,7 +255,8 @@ static bool take_option(Options *options, int code, const char *name, char *valu
     options->annotate.suffix = value;
     return !strchr(value, '/') || fail_usage(error, "a suffix has no '/'; -o names a directory");
   case OPTION_BASE:
-    options->base = value;
+    g_ptr_array_add(options->bases, value);
+    options->base = options->bases->pdata[0];
     return true;
   case OPTION_METRIC:
     options->metric = value;
@@ -327,61 +299,6 @@ static bool refuse_option(int code, const char *word, GError **error) {
   return fail_usage(error, "unknown option %s", word);
 }
 
-static bool check_attaching(const Options *options, GError **error) {
-  if (options->executable || options->has_input_option || *options->record.command)
-    return fail_usage(error, "--attach records a running process, and takes no command or profile");
-  if (options->mode->export && (!options->output || g_str_equal(options->output, "-")))
-    return fail_usage(error, "--attach reports on standard error, so %s needs -o FILE",
-                      options->mode->option);
-  return true;
-}
-
-static bool check_recording(const Options *options, GError **error) {
-  const RecordOptions *record = &options->record;
-  if (record->pid)
-    return check_attaching(options, error);
-  if (record->duration_ns)
-    return fail_usage(error, "--duration goes with --attach; timeout(1) can end a command");
-  if (!options->records) {
-    if (record->hz || record->wall || options->skips_report)
-      return fail_usage(error, "--hz, --wall and --no-report go with --record or --attach");
-    return !record->outside ||
-           fail_usage(error, "--outside and --event go with --record or --attach");
-  }
-  if (options->executable || options->has_input_option)
-    return fail_usage(error, "--record comes before its command, and reads no other profile");
-  if (!*options->record.command)
-    return fail_usage(error, "--record needs a command, as in: bprof --record ./program");
-  if (options->mode->export && (!options->output || g_str_equal(options->output, "-")))
-    return fail_usage(error, "--record leaves standard output to the command, so %s needs -o FILE",
-                      options->mode->option);
-  return true;
-}
-
-static bool check_combination(const Options *options, GError **error) {
-  if (options->as_json && !options->mode->json)
-    return fail_usage(error, "--json goes with a view such as --lines, --flat or --info");
-  if (options->base && options->mode->needs_times)
-    return fail_usage(error, "%s shows one profile over time, and takes no --base",
-                      options->mode->option);
-  if (options->view.shows_why && options->mode != &ANNOTATE_MODE &&
-      options->mode->text != print_lines && !options->mode->shows_functions)
-    return fail_usage(error, "--why goes with --lines");
-  if (options->is_uncompressed && !options->mode->export_uncompressed)
-    return fail_usage(error, "--uncompressed goes with --export=pprof");
-  if (options->output && options->mode == &SERVE_MODE)
-    return fail_usage(error, "--serve writes no file; --export=html -o FILE saves the viewer");
-  if (options->mode == &ANNOTATE_MODE && g_strcmp0(options->output, "-") == 0)
-    return fail_usage(error,
-                      "-o names a directory for the copies; --lines prints to standard output");
-  unsigned readers = g_strcmp0(options->base, "-") == 0;
-  for (guint i = 0; i < options->profiles->len; i++)
-    readers += g_str_equal(options->profiles->pdata[i], "-");
-  if (readers > 1)
-    return fail_usage(error, "standard input can be read only once; name the other profile's file");
-  return check_recording(options, error);
-}
-
 /* What one option can only mean beside another. */
 static void draw_conclusions(Options *options) {
   const ListingColumns *columns = &options->annotate.columns;
@@ -402,6 +319,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
   *options = (Options){
       .mode = &ANNOTATE_MODE,
       .profiles = g_ptr_array_new(),
+      .bases = g_ptr_array_new(),
       .directories = g_array_new(TRUE, FALSE, sizeof(char *)),
       .source_maps = g_array_new(TRUE, FALSE, sizeof(char *)),
       .debug_dirs = g_array_new(TRUE, FALSE, sizeof(char *)),
@@ -425,7 +343,7 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
     take_operand(options, argv[optind++]);
   options->record.command = argv + optind;
   draw_conclusions(options);
-  return options->wants_help || options->wants_version || check_combination(options, error);
+  return true;
 }
 
 void options_clear(Options *options) {
@@ -433,7 +351,11 @@ void options_clear(Options *options) {
   g_array_unref(options->directories);
   g_array_unref(options->source_maps);
   g_array_unref(options->debug_dirs);
-  g_clear_pointer(&options->focus, g_regex_unref);
-  g_clear_pointer(&options->ignore, g_regex_unref);
+  g_ptr_array_unref(options->bases);
+  g_clear_pointer(&options->focus.pattern, g_regex_unref);
+  g_clear_pointer(&options->focus.places, g_array_unref);
+  g_clear_pointer(&options->ignore.pattern, g_regex_unref);
+  g_clear_pointer(&options->ignore.places, g_array_unref);
+  g_clear_pointer(&options->wrapper, g_regex_unref);
   g_clear_pointer(&options->thread, g_regex_unref);
 }

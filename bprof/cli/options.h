@@ -5,6 +5,7 @@
 #include "cli/modes.h"
 #include "record/record.h"
 #include "report/annotate.h"
+#include "transform/filter.h"
 #include "transform/stretch.h"
 
 /* Strings belong to argv. */
@@ -19,9 +20,14 @@ typedef struct Options {
   GPtrArray *profiles;    /* the operands and -i */
   bool has_input_option;
   const char *what; /* of --list or --asm; or NULL */
-  const char *base, *metric, *output;
+  GPtrArray *bases; /* they are summed */
+  const char *base; /* the first, or NULL */
+  const char *metric, *output;
   GArray *directories, *source_maps, *debug_dirs; /* of strings, ending with NULL */
-  GRegex *focus, *ignore, *thread;
+  FrameQuery focus, ignore;
+  GRegex *thread, *wrapper;
+  bool has_limit;
+  double limit_percent; /* of --fail-above */
   StretchChoice stretch;
   unsigned sample_period, port;
 
@@ -36,6 +42,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static inline bool options_need_times(const Options *options) {
   return options->mode->needs_times || stretch_is_chosen(&options->stretch);
+}
+
+static inline bool options_filter_stacks(const Options *options) {
+  return options->focus.pattern || options->ignore.pattern;
 }
 
 static inline const char *const *strings_of(const GArray *strings) {

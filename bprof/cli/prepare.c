@@ -4,12 +4,14 @@
 #include "analyze/waiting.h"
 #include "base/errors.h"
 #include "base/notes.h"
+#include "base/text.h"
 #include "cli/advice.h"
 #include "cli/corrections.h"
 #include "cli/load.h"
 #include "model/rewrite.h"
 #include "source/moves.h"
 #include "source/pairing.h"
+#include "source/project.h"
 #include "symbol/demangle.h"
 #include "symbol/symbolize.h"
 #include "transform/canonical.h"
@@ -25,8 +27,44 @@ static bool is_users_source(const char *path, void *tree) {
 /* Own time, which is all that annotating shows by default, never lands in a system library. */
 static bool shows_system_lines(const Options *options) {
   return options->mode != &ANNOTATE_MODE || options->annotate.columns.first == MEASURE_SELF ||
-         options->view.has_sort || options->source_maps->len > 0 || options->focus ||
-         options->ignore || options->base;
+         options->view.has_sort || options->source_maps->len > 0 ||
+         options_filter_stacks(options) || options->base;
+}
+
+static void adopt_root(SourceTree *tree, const char *root) {
+  if (root)
+    source_tree_adopt(tree, root);
+}
+
+/* A build directory says whose it is, and may hold generated sources of its own. */
+static void adopt_root_of_build(const Options *options, SourceTree *tree) {
+  g_autofree char *current = g_get_current_dir(), *real = realpath(current, NULL);
+  if (options->directories->len == 0 && real)
+    adopt_root(tree, build_around(real).root);
+}
+
+static void adopt_root_of_sources(Profile *profile, const Options *options, SourceTree *tree) {
+  if (options->directories->len > 0 || source_tree_project(tree))
+    return;
+  for (Id id = 0; id < profile->files->len; id++)
+    if (source_tree_claims(tree, profile_file(profile, id)->path) &&
+        g_path_is_absolute(profile_file(profile, id)->path))
+      return;
+  source_tree_place(tree, profile);
+  for (Id id = 0; id < profile->files->len; id++)
+    if (profile_file(profile, id)->is_yours)
+      return;
+  adopt_root(tree, root_of_sources(profile));
+}
+
+static void tell_of_root(const Profile *profile, const SourceTree *tree) {
+  for (Id id = 0; id < profile->files->len; id++)
+    if (profile_file(profile, id)->is_yours &&
+        !source_tree_may_annotate(tree, profile_file(profile, id)->path)) {
+      note_info("taking the sources under %s, the project's root, for yours; -d names others",
+                source_tree_project(tree));
+      return;
+    }
 }
 
 static bool name_code(Profile *profile, const Options *options, SourceTree *tree, bool is_base,
@@ -49,6 +87,8 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
   else
     demangle_functions(profile);
   profile_name_unknown_code(profile);
+  if (!is_base)
+    adopt_root_of_sources(profile, options, tree);
   (is_base ? source_tree_place : source_tree_resolve)(tree, profile);
   return true;
 }
@@ -98,12 +138,22 @@ static bool subtract_base(Profile *profile, Profile *base, const Options *option
   pair_files(base, profile, tree);
   pair_functions(base, profile);
   follow_moved_lines(base, profile);
+  guint runs = MAX(profile_shown_metric(profile)->runs->len, 1),
+        base_runs = MAX(profile_shown_metric(base)->runs->len, 1);
+  if (runs != base_runs && (options->has_limit || profile->is_repeated || base->is_repeated)) {
+    note_info("the base has %u run%s and this profile %u, so the base is scaled to match",
+              base_runs, plural(base_runs), runs);
+    scale_profile(base, (double)runs / base_runs);
+  }
   return merge_base(profile, base, error);
 }
 
 static void transform(Profile *profile, const Options *options) {
-  if (options->focus || options->ignore)
-    filter_stacks(profile, options->focus, options->ignore);
+  if (options->wrapper && !mark_wrappers(profile, options->wrapper))
+    note_warning("--wrapper matches no function or file of %s; --flat lists them",
+                 profile_name(profile));
+  if (options_filter_stacks(options))
+    filter_stacks(profile, &options->focus, &options->ignore);
   warn_if_empty(profile, options);
   warn_if_in_step(profile);
   if (options->is_canonical)
@@ -127,9 +177,13 @@ Profile *prepare_profile(const Options *options, SourceTree *tree, GError **erro
     return NULL;
   agree_on_corrections(profile, base, options->is_as_sampled);
   bool needs_names =
-      !options->mode->keeps_addresses || options->focus || options->ignore || options->base;
+      !options->mode->keeps_addresses || options_filter_stacks(options) || options->base;
+  adopt_root_of_build(options, tree);
   if (needs_names && !name_code(profile, options, tree, false, error))
     return NULL;
+  tell_of_root(profile, tree);
+  if (options->mode->shows_lines && options->mode != &ANNOTATE_MODE && needs_names)
+    advise_debug_build(profile);
   choose_threads(profile, options, needs_names);
   if (base && !subtract_base(profile, base, options, tree, error))
     return NULL;

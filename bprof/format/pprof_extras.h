@@ -24,6 +24,8 @@
 #define REMARK_METRIC "metric" /* name, period, unsampled weight */
 #define REMARK_MODULE "module" /* path, size, mtime, code hash: in place of a build id */
 #define REMARK_PART "part"     /* a function's name, START_LINE:FILE as written, its own file */
+#define REMARK_RUN "run" /* a metric's name, the number of one of several runs, and its weight */
+#define REMARK_REPEATED "repeated"
 #define REMARK_NO_STACKS "no-stacks"
 #define REMARK_CORRECTED "corrected" /* the sum of the CORRECTION_ flags that were applied */
 #define REMARK_ARCS "arcs" /* COLUMN_CALLS counts calls, on stacks of a callee and its caller */

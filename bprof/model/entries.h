@@ -29,6 +29,7 @@ typedef struct {
   const char *module_name;  /* as from module_name(), or NULL */
   Id file;                  /* where it is defined, or NO_ID */
   uint32_t line;            /* where it starts, or 0 */
+  bool is_wrapper;          /* by --wrapper: it has no own cost, as if it were not the user's */
   bool is_unnamed;          /* stands for all of a module's nameless code, as "[libz.so.1]" */
 } Function;
 
@@ -95,17 +96,19 @@ typedef struct {
   const char *system_call; /* the interned name of the one that it was blocked in, or NULL */
   /* A clock interrupted user code, so the leaf is the instruction after the one that was slow. */
   bool is_past_stall;
-  bool may_be_fault; /* with that: or else a page fault did, and the leaf is its very cause */
-  Work work;         /* what the leaf's time went to; symbol/ finds it */
-  bool is_truncated; /* the outer frames are missing */
-  bool is_base;      /* from the base of a difference; its weights are negated */
+  bool may_be_fault;  /* with that: or else a page fault did, and the leaf is its very cause */
+  Work work;          /* what the leaf's time went to; symbol/ finds it */
+  bool is_allocation; /* the leaf is a call that led into the allocator, which has no frame */
+  bool is_truncated;  /* the outer frames are missing */
+  bool is_base;       /* from the base of a difference; its weights are negated */
 } Trace;
 
-/* Counted calls, as gmon.out has in place of stacks. The caller is good for its function only. */
+/* Counted calls. gmon.out has them in place of stacks, and its callers are good for their function
+ * only. Beside stacks, the caller is the very call. */
 typedef struct {
   Id caller; /* a location, or NO_ID */
   Id callee;
-  uint64_t calls;
+  int64_t calls; /* those of a base are negated */
 } Arc;
 
 #endif

@@ -10,7 +10,9 @@ Metric *metric_new(const char *name, const char *unit) {
                    .unit = unit,
                    .values = g_array_new(FALSE, TRUE, sizeof(Value)),
                    .events = g_array_new(FALSE, FALSE, sizeof(Event)),
-                   .losses = g_array_new(FALSE, FALSE, sizeof(Loss))};
+                   .losses = g_array_new(FALSE, FALSE, sizeof(Loss)),
+                   .runs = g_array_new(FALSE, FALSE, sizeof(RunTotal)),
+                   .base_runs = g_array_new(FALSE, FALSE, sizeof(RunTotal))};
   return g_memdup2(&metric, sizeof metric);
 }
 
@@ -18,6 +20,8 @@ void metric_free(Metric *metric) {
   g_array_unref(metric->values);
   g_array_unref(metric->events);
   g_array_unref(metric->losses);
+  g_array_unref(metric->runs);
+  g_array_unref(metric->base_runs);
   g_free(metric);
 }
 
@@ -48,4 +52,17 @@ void metric_explain_loss(Metric *metric, const Loss *loss) {
   /* No recorder has this many causes. What is left out counts as unknown. */
   if (!add_to_equal_loss(metric->losses, &copy) && metric->losses->len < 2 * MAX_DETAILED_LOSSES)
     g_array_append_val(metric->losses, copy);
+}
+
+/* The parts of a run mostly come together, so only the latest runs are searched. */
+void add_to_run(GArray *runs, RunTotal part) {
+  enum { SEARCHED_RUNS = 1000 };
+  for (guint i = runs->len; part.run_id && i-- > 0 && runs->len - i <= SEARCHED_RUNS;) {
+    RunTotal *run = &g_array_index(runs, RunTotal, i);
+    if (run->run_id == part.run_id) {
+      run->weight += part.weight;
+      return;
+    }
+  }
+  g_array_append_val(runs, part);
 }

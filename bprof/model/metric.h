@@ -38,6 +38,12 @@ typedef struct {
   double weight;
 } Loss;
 
+/* The whole weight of one run, whatever is filtered out later. */
+typedef struct {
+  uint64_t run_id; /* 0 for a run that is no other */
+  double weight;
+} RunTotal;
+
 typedef struct {
   const char *name;
   const char *unit;
@@ -50,6 +56,8 @@ typedef struct {
   bool is_part_of_another; /* as one kind of core's cycles are of all cycles */
   bool has_untimed;        /* some value came without an event */
   GArray *losses; /* Loss, each cause and detail once; they need not explain all of `unsampled` */
+  GArray *runs, *base_runs; /* RunTotal */
+  double base_unsampled;
 } Metric;
 
 /* Empty, for profile_add_metric. The strings must be interned. */
@@ -61,6 +69,9 @@ void metric_add_to_sum(Metric *metric, Id trace, Value value);
 
 /* Gives the cause of weight that is in `unsampled`, or will be. It adds nothing to that. */
 void metric_explain_loss(Metric *metric, const Loss *loss);
+
+/* Adds to the run with that id, or else as a new one. */
+void add_to_run(GArray *runs, RunTotal part);
 
 static inline Value metric_value(const Metric *metric, Id trace) {
   return trace < metric->values->len ? g_array_index(metric->values, Value, trace) : (Value){0};

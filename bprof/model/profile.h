@@ -29,6 +29,7 @@ typedef struct {
   const char *format;  /* "bmon", "pprof", "perf script", "folded", "gmon" or "mixed" */
   Id metric;           /* the one to show: a reader's default, then the user's choice */
   bool has_stacks;     /* false where only leaves were recorded */
+  bool is_repeated;    /* its runs were made by --repeat, so a difference is taken run for run */
   bool has_base;       /* some traces are is_base */
   int64_t start_ns;    /* since the Unix epoch; these two are 0 if unknown */
   int64_t duration_ns;
@@ -105,7 +106,13 @@ static inline Metric *profile_shown_metric(const Profile *profile) {
 }
 
 static inline bool frame_is_yours(const Profile *profile, const Frame *frame) {
-  return frame->file != NO_ID && profile_file(profile, frame->file)->is_yours;
+  return frame->file != NO_ID && profile_file(profile, frame->file)->is_yours &&
+         !profile_function(profile, frame->function)->is_wrapper;
+}
+
+/* Whether it has counted calls, each on its very line. */
+static inline bool has_exact_calls(const Profile *profile) {
+  return profile->has_stacks && profile->arcs->len > 0;
 }
 
 /* Whether --from or --to has left out a part of the run. */

@@ -64,7 +64,8 @@ static gboolean trace_equal(const void *left, const void *right) {
   return a->depth == b->depth && a->thread == b->thread && a->labels == b->labels &&
          a->activity == b->activity && a->system_call == b->system_call &&
          a->is_past_stall == b->is_past_stall && a->may_be_fault == b->may_be_fault &&
-         a->work == b->work && a->is_truncated == b->is_truncated && a->is_base == b->is_base &&
+         a->work == b->work && a->is_allocation == b->is_allocation &&
+         a->is_truncated == b->is_truncated && a->is_base == b->is_base &&
          memcmp(a->locations, b->locations, a->depth * sizeof(Id)) == 0;
 }
 

@@ -11,6 +11,9 @@
 /* The frames of all stacks together. A small file can describe far more than memory holds. */
 enum { MAX_TOTAL_FRAMES = 1 << 28 };
 
+/* No run makes so many, and sums of fewer cannot overflow. */
+#define MAX_CALLS (UINT64_C(1) << 48)
+
 /* Each metric costs memory for every stack. */
 enum { MAX_NAMED_METRICS = 32 };
 
@@ -90,6 +93,7 @@ static Id module_numbered(const Reader *reader, uint32_t number) {
 
 static bool read_process(Reader *reader) {
   Process process = records_process(&reader->records);
+  reader->profile->is_repeated |= reader->records.process.flags & BMON_PROCESS_REPEATED;
   if (process.pid == 0) {
     reader->contents.unowned_ns += process.cpu_ns;
     return true;
@@ -128,6 +132,28 @@ static uint32_t depth_of(const Reader *reader, Id node) {
   return node == NO_ID ? 0 : g_array_index(reader->contents.nodes, TreeNode, node).depth;
 }
 
+/* NO_ID if its module is unknown. */
+static Id location_of(const Reader *reader, uint64_t place) {
+  uint32_t number = place >> BMON_ADDRESS_BITS;
+  Location location = {.module = module_numbered(reader, number),
+                       .address_kind = ADDRESS_ELF,
+                       .address = place & BMON_ADDRESS_MASK};
+  return number && location.module == NO_ID ? NO_ID
+                                            : profile_add_location(reader->profile, &location);
+}
+
+static bool read_calls(Reader *reader, GError **error) {
+  const BmonCalls *record = &reader->records.calls;
+  Arc arc = {location_of(reader, record->caller), location_of(reader, record->callee),
+             (int64_t)record->calls};
+  if (arc.caller == NO_ID || arc.callee == NO_ID)
+    return skip_or_refuse_number(reader, "a call in no known module", error);
+  if (arc.calls > 0)
+    g_array_append_val(reader->profile->arcs, arc);
+  return record->calls < MAX_CALLS ||
+         records_corrupt(&reader->records, "an impossible count of calls", error);
+}
+
 static bool read_frame(Reader *reader, GError **error) {
   const BmonFrame *record = &reader->records.frame;
   TreeNode node = {.caller = follow(reader, record->caller, BMON_FRAME)};
@@ -137,13 +163,9 @@ static bool read_frame(Reader *reader, GError **error) {
   if (node.depth > MAX_STACK_DEPTH)
     return records_corrupt(&reader->records, "a stack deeper than the limit of 65536", error);
 
-  uint32_t number = record->place >> BMON_ADDRESS_BITS;
-  Location location = {.module = module_numbered(reader, number),
-                       .address_kind = ADDRESS_ELF,
-                       .address = record->place & BMON_ADDRESS_MASK};
-  if (number && location.module == NO_ID)
+  node.location = location_of(reader, record->place);
+  if (node.location == NO_ID)
     return skip_or_refuse_number(reader, "an address in no known module", error);
-  node.location = profile_add_location(reader->profile, &location);
   g_array_append_val(reader->contents.nodes, node);
   return remember(reader, BMON_FRAME, reader->contents.nodes->len - 1);
 }
@@ -153,7 +175,10 @@ static bool read_metric(Reader *reader, GError **error) {
   GArray *metrics = reader->contents.metrics;
   NamedMetric named = {records_text(records, 0), records_text(records, 1), records->metric};
   void *number = GUINT_TO_POINTER(named.record.number);
-  if (!number || id_at(reader->metrics, number) != NO_ID)
+  Id known = id_at(reader->metrics, number);
+  if (known != NO_ID && g_array_index(metrics, NamedMetric, known).name == named.name)
+    return true; /* processes that share a file each name their metrics */
+  if (!number || known != NO_ID)
     return records_corrupt(records, "a metric number that is taken", error);
   if (!named.name || !named.unit || g_str_equal(named.name, METRIC_CPU) ||
       g_str_equal(named.name, METRIC_WALL))
@@ -221,7 +246,8 @@ static bool read_count(Reader *reader, GError **error) {
   bool is_value = record->record.kind == BMON_VALUE;
   CountKey key = {.leaf = follow(reader, record->leaf, BMON_FRAME),
                   .thread = follow(reader, record->thread, BMON_THREAD),
-                  .flags = record->flags & ((BMON_COUNT_TIMED - 1) | BMON_COUNT_AT_STALL)};
+                  .flags = record->flags &
+                           ((BMON_COUNT_TIMED - 1) | BMON_COUNT_AT_STALL | BMON_COUNT_ALLOCATION)};
   Count count = {.metric = is_value ? id_at(reader->metrics, number) : NO_ID,
                  .is_timed = record->flags & BMON_COUNT_TIMED,
                  .from_ns = reader->records.timed.from_ns,
@@ -270,6 +296,8 @@ static bool read_record(Reader *reader, GError **error) {
     return read_loss(reader, error);
   case BMON_SYSTEM_CALL:
     return read_system_call(reader);
+  case BMON_CALLS:
+    return read_calls(reader, error);
   default:
     return true;
   }

@@ -107,6 +107,7 @@ static Id add_trace(const Filler *filler, const CountKey *key, const Count *coun
                  .system_call = key->system_call,
                  .is_past_stall = (key->flags & BMON_COUNT_PAST_STALL) || lacks_mode(key, count),
                  .may_be_fault = lacks_mode(key, count) && !weighs_as_user_time(filler, key, count),
+                 .is_allocation = key->flags & BMON_COUNT_ALLOCATION,
                  .is_truncated = key->flags & BMON_COUNT_TRUNCATED};
   return profile_add_trace(filler->profile, &trace);
 }

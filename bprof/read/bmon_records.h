@@ -32,6 +32,7 @@ typedef struct {
     BmonTimedCount timed; /* of a count or a value with BMON_COUNT_TIMED */
     BmonMetric metric;
     BmonLoss loss;
+    BmonCalls calls;
     BmonSystemCall system_call;
   };
 } Records;

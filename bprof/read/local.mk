@@ -24,5 +24,6 @@ bprof_libbprof_a_SOURCES += \
   bprof/read/pprof_samples.c \
   bprof/read/pprof_split.c bprof/read/pprof_split.h \
   bprof/read/read.c bprof/read/read.h \
+  bprof/read/run_totals.c bprof/read/run_totals.h \
   bprof/read/runs.c bprof/read/runs.h \
   bprof/read/unfinished.c bprof/read/unfinished.h

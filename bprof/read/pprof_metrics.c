@@ -108,6 +108,13 @@ static void add_metric(PprofReader *reader, const PprofColumns *columns) {
   Metric *metric = profile_metric(reader->profile, id);
   metric->period = period_of(reader, columns);
   apply_remarks(metric, remarks_on(reader, columns->weight));
+  const GPtrArray *runs = pprof_remarks(reader, REMARK_RUN, type->name, NULL);
+  for (guint i = 0; runs && i < runs->len; i++) {
+    double weight = g_ascii_strtod(((char **)runs->pdata[i])[3], NULL);
+    if (fabs(weight) < 0x1p64)
+      add_to_run(metric->runs, (RunTotal){0, weight});
+  }
+  reader->profile->is_repeated = pprof_remarks(reader, REMARK_REPEATED, NULL, NULL);
   g_array_append_val(reader->columns, *columns);
 }
 

@@ -30,7 +30,8 @@ void pprof_add_remark(PprofReader *reader, GStrv words) {
     const char *kind;
     guint subject_words, all_words;
   } SHAPES[] = {{REMARK_METRIC, 1, 3},    {REMARK_MODULE, 1, 4},    {REMARK_PART, 2, 3},
-                {REMARK_NO_STACKS, 0, 0}, {REMARK_CORRECTED, 0, 1}, {REMARK_ARCS, 0, 0}};
+                {REMARK_NO_STACKS, 0, 0}, {REMARK_CORRECTED, 0, 1}, {REMARK_ARCS, 0, 0},
+                {REMARK_RUN, 1, 3},       {REMARK_REPEATED, 0, 0}};
   for (size_t i = 0; i < G_N_ELEMENTS(SHAPES); i++) {
     if (g_strv_length(words) <= SHAPES[i].all_words || !g_str_equal(words[0], SHAPES[i].kind))
       continue;

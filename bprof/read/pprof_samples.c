@@ -82,7 +82,7 @@ static bool read_stack(PprofReader *reader, const Pprof__Sample *from, GArray *s
 }
 
 static void add_arc(PprofReader *reader, const Trace *trace, const int64_t *values) {
-  if (reader->calls_column < 0 || values[reader->calls_column] <= 0 || trace->depth == 0)
+  if (reader->calls_column < 0 || values[reader->calls_column] == 0 || trace->depth == 0)
     return;
   Arc arc = {.callee = trace->locations[0],
              .caller = trace->depth > 1 ? trace->locations[1] : NO_ID,

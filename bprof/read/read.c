@@ -10,6 +10,7 @@
 #include "read/gmon.h"
 #include "read/pprof.h"
 #include "read/pprof_split.h"
+#include "read/run_totals.h"
 
 #include <sys/stat.h>
 
@@ -88,6 +89,7 @@ static Profile *read_new(Input *input, const Module *program, bool drops_times, 
   profile->drops_times = drops_times;
   if (!read_into(profile, input, program, error))
     return NULL;
+  find_run_totals(profile);
   g_ptr_array_add(profile->inputs, (void *)intern(input_name(input)));
   return g_steal_pointer(&profile);
 }

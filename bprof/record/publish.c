@@ -26,7 +26,7 @@ bool home_find(ProfileHome *home, GError **error) {
          home_refuse(home, errno, error);
 }
 
-static char *destination_path(const ProfileHome *home, const char *name) {
+static char *path_in_home(const ProfileHome *home, const char *name) {
   const char *directory = home->directory;
   return g_str_equal(directory, ".") ? g_strdup(name) : g_build_filename(directory, name, NULL);
 }
@@ -34,10 +34,10 @@ static char *destination_path(const ProfileHome *home, const char *name) {
 static char *unique_path(const ProfileHome *home) {
   g_autofree char *name =
       g_strdup_printf(BMON_FILE_NAME ".%s-%d-%08x", g_get_host_name(), getpid(), g_random_int());
-  return destination_path(home, g_strdelimit(name, "/", '_'));
+  return path_in_home(home, g_strdelimit(name, "/", '_'));
 }
 
-static void mark_as_one_run(Profile *run) {
+void mark_as_one_run(Profile *run) {
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();
   for (Id id = 0; id < run->processes->len; id++) {
     profile_process(run, id)->run_id = run_id;
@@ -46,9 +46,8 @@ static void mark_as_one_run(Profile *run) {
 }
 
 char *publish_run(const ProfileHome *home, Profile *run, GError **error) {
-  mark_as_one_run(run);
   g_autofree char *unique = unique_path(home);
-  g_autofree char *plain = destination_path(home, BMON_FILE_NAME);
+  g_autofree char *plain = path_in_home(home, BMON_FILE_NAME);
   g_autoptr(Output) output = output_open(unique, error);
   if (!output || !write_bmon(run, output_stream(output), error) || !output_publish(output, error))
     return NULL;

@@ -18,8 +18,9 @@ bool home_find(ProfileHome *home, GError **error);
 /* Always fails: says that nothing can be written there, for this errno. */
 bool home_refuse(const ProfileHome *home, int cause, GError **error);
 
-/* Makes the profile's processes one run, and writes it as bmon.out, or beside a bmon.out that
- * overlapped it. Returns the path. */
+void mark_as_one_run(Profile *run);
+
+/* Writes the profile as bmon.out, or beside a bmon.out that overlapped it. Returns the path. */
 char *publish_run(const ProfileHome *home, Profile *run, GError **error);
 
 #endif

@@ -11,6 +11,7 @@
 #include "record/outside/outside.h"
 #include "record/publish.h"
 #include "record/wall/wall.h"
+#include "transform/merge.h"
 
 /* Processes that outlive the command are waited for, until they have been idle this long. */
 enum { IDLE_SECONDS = 3 };
@@ -20,6 +21,9 @@ typedef struct {
   const RecordOptions *options;
   ProfileHome home;
   GPtrArray *recorders; /* the sampler, then any recorder of waiting time; or none at all */
+  Profile *earlier;     /* the runs so far, where more are to come; or NULL */
+  unsigned runs_left;   /* after this one */
+  bool was_kept;        /* this run has joined `earlier`, and another is to follow */
 } Session;
 
 static void free_recorder(void *recorder) {
@@ -61,7 +65,8 @@ static char **command_environment(const Session *session) {
   return environment;
 }
 
-static char *finish(const Session *session, const Target *target, GError **error) {
+/* Returns the path of the profile, or NULL after a failure or with `was_kept`. */
+static char *finish(Session *session, const Target *target, GError **error) {
   const GPtrArray *recorders = session->recorders;
   for (guint i = 0; i < recorders->len; i++) {
     Recorder *recorder = recorders->pdata[i];
@@ -74,7 +79,16 @@ static char *finish(const Session *session, const Target *target, GError **error
     if (recorder->class->fill && !recorder->class->fill(recorder, target, profile, error))
       return NULL;
   }
-  char *path = publish_run(&session->home, profile, error);
+  mark_as_one_run(profile);
+  profile->is_repeated = session->options->repeats > 0;
+  if (session->earlier && !merge_profile(session->earlier, profile, MERGE_KEEP_THREADS, error))
+    return NULL;
+  if (!session->earlier)
+    session->earlier = g_steal_pointer(&profile);
+  session->was_kept = session->runs_left > 0;
+  if (session->was_kept)
+    return NULL;
+  char *path = publish_run(&session->home, session->earlier, error);
   for (guint i = 0; !path && i < recorders->len; i++) {
     Recorder *recorder = recorders->pdata[i];
     if (recorder->class->keep_files)
@@ -152,7 +166,13 @@ static bool prepare_as_suits(Session *session, Command *command, GError **error)
 static bool start_command(Session *session, Command *command, GError **error) {
   const RecordOptions *options = session->options;
   g_autoptr(GError) obstacle = NULL;
-  if (home_find(&session->home, &obstacle)) {
+  const char *reason = options->heap_bytes ? reason_for_outside(options->command[0]) : NULL;
+  if (reason)
+    return fail(error, "--heap must preload libbmon, and %s is %s; %s", options->command[0], reason,
+                executable_kind(options->command[0]) == EXECUTABLE_GO
+                    ? "give bprof the heap profile that its runtime/pprof writes"
+                    : "link it without -static");
+  if (session->earlier || home_find(&session->home, &obstacle)) {
     if (options->outside)
       return prepare_command(session, command, SAMPLE_OUTSIDE, error) &&
              command_release(command, error);
@@ -172,6 +192,13 @@ static char *run_command(Session *session, Command *command, GError **error) {
   if (session->recorders->len == 0)
     return NULL;
   await_descendants(loop, command);
+  if (session->runs_left > 0 &&
+      (command->outcome->status != 0 || command->target.was_interrupted)) {
+    note_warning("%s %s, so the last %u of its %u runs are left out", command->target.name,
+                 command->outcome->status ? "has failed" : "was interrupted", session->runs_left,
+                 session->options->repeats);
+    session->runs_left = 0;
+  }
   g_clear_pointer(&loop, loop_free); /* its descriptor may be the only one that we can have */
   return finish(session, &command->target, error);
 }
@@ -180,20 +207,37 @@ static Session session_for(const RecordOptions *options) {
   return (Session){.options = options, .recorders = g_ptr_array_new_with_free_func(free_recorder)};
 }
 
-char *record_command(const RecordOptions *options, CommandOutcome *outcome, GError **error) {
-  Session session = session_for(options);
+static char *record_run(Session *session, CommandOutcome *outcome, GError **error) {
   Command command = {.outcome = outcome};
-  outcome->status = STATUS_FAILURE;
+  *outcome = (CommandOutcome){.status = STATUS_FAILURE};
   command_hold_signals(&command);
-  char *path = run_command(&session, &command, error);
-  g_ptr_array_unref(session.recorders);
+  char *path = run_command(session, &command, error);
+  g_ptr_array_set_size(session->recorders, 0);
   command_restore_signals(&command);
   return path;
 }
 
+static void session_clear(Session *session) {
+  g_ptr_array_unref(session->recorders);
+  g_clear_pointer(&session->earlier, profile_free);
+}
+
+/* A run that cannot be recorded ends the repeats, as a sum of fewer runs would mislead. */
+char *record_command(const RecordOptions *options, CommandOutcome *outcome, GError **error) {
+  Session session = session_for(options);
+  session.runs_left = MAX(options->repeats, 1);
+  char *path;
+  do {
+    session.runs_left--;
+    session.was_kept = false;
+    path = record_run(&session, outcome, error);
+  } while (session.was_kept);
+  session_clear(&session);
+  return path;
+}
+
 static char *follow_process(Session *session, Attachment *attachment, GError **error) {
-  if (!home_find(&session->home, error) ||
-      !add_recorders(session, SAMPLE_OUTSIDE, error) ||
+  if (!home_find(&session->home, error) || !add_recorders(session, SAMPLE_OUTSIDE, error) ||
       !start_recorders(session, &attachment->target, error))
     return NULL;
   Loop *loop = loop_new(session->recorders, &attachment->watched);
@@ -208,7 +252,7 @@ char *record_process(const RecordOptions *options, GError **error) {
     return NULL;
   Session session = session_for(options);
   char *path = follow_process(&session, &attachment, error);
-  g_ptr_array_unref(session.recorders);
+  session_clear(&session);
   attachment_end(&attachment);
   return path;
 }

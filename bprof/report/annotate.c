@@ -37,19 +37,22 @@ static int compare_copies(const void *left, const void *right) {
   return strcmp(((const Copy *)left)->file->path, ((const Copy *)right)->file->path);
 }
 
-static GArray *plan_copies(const Totals *totals) {
+static GArray *plan_copies(const Totals *totals, const SourceTree *tree, bool is_sampled_only) {
   const Profile *profile = totals->profile;
   g_autofree GSList **rows = g_new0(GSList *, profile->files->len);
   for (guint i = 0; i < totals->lines->len; i++) {
     Row *row = &g_array_index(totals->lines, Row, i);
-    if (row_is_yours(profile, row))
+    if (row_is_yours(profile, row) &&
+        source_tree_may_annotate(tree, profile_file(profile, row->file)->path) &&
+        (!is_sampled_only || !tally_is_empty(&row->cost[MEASURE_INCLUSIVE])))
       rows[row->file] = g_slist_prepend(rows[row->file], row);
   }
   GArray *copies = g_array_new(FALSE, FALSE, sizeof(Copy));
   g_array_set_clear_func(copies, clear_copy);
   for (Id id = 0; id < profile->files->len; id++) {
     const File *file = profile_file(profile, id);
-    if (file->is_yours && (rows[id] || (file->code_lines && file->code_lines->len)))
+    if (rows[id] || (!is_sampled_only && file->is_yours && file->code_lines &&
+                     file->code_lines->len && source_tree_may_annotate(tree, file->path)))
       g_array_append_vals(copies, &(Copy){.file = file, .rows = rows[id]}, 1);
   }
   g_array_sort(copies, compare_copies);
@@ -152,7 +155,7 @@ static bool write_copy(const Profile *profile, Copy *copy, ListingColumns column
 
 GPtrArray *annotate(const Totals *totals, const SourceTree *tree, const AnnotateOptions *options,
                     GError **error) {
-  g_autoptr(GArray) copies = plan_copies(totals);
+  g_autoptr(GArray) copies = plan_copies(totals, tree, options->is_sampled_only);
   name_copies(copies, tree, options);
   if (!check_targets(totals->profile, copies, options->suffix, error))
     return NULL;

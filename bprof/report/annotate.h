@@ -10,6 +10,7 @@
 typedef struct {
   const char *suffix;
   const char *directory; /* of the mirror tree; NULL puts each copy beside its source */
+  bool is_sampled_only;  /* no copy of a file that has no cost */
   ListingColumns columns;
 } AnnotateOptions;
 

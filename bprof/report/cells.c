@@ -4,6 +4,7 @@
 #include "analyze/units.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -66,6 +67,12 @@ void add_weight_cells(Table *table, const Totals *totals, const char *title, con
   table_cell(table, "%", COLUMN_NUMBER, tally ? share_text(totals, tally->weight) : NULL);
 }
 
+void add_calls_cell(Table *table, const Totals *totals, int64_t calls) {
+  const char *sign = totals->profile->has_stacks ? sign_of(totals, (double)calls) : "";
+  table_cell(table, "calls", COLUMN_NUMBER,
+             calls ? g_strdup_printf("%s%" PRId64, sign, calls) : NULL);
+}
+
 void add_split_cells(Table *table, const Totals *totals, const Split *split) {
   table_cell(table, "runnable", COLUMN_NUMBER, weight_text(totals, split->runnable));
   table_cell(table, "blocked", COLUMN_NUMBER, weight_text(totals, split->blocked));
@@ -74,20 +81,20 @@ void add_split_cells(Table *table, const Totals *totals, const Split *split) {
 
 void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally) {
   const Metric *metric = profile_shown_metric(totals->profile);
-  double error = difference_error(tally, &totals->total);
+  double error = change_error(totals, tally);
   table_cell(table, "base", COLUMN_NUMBER, format_weight(metric, tally->base_weight));
   table_cell(table, title, COLUMN_NUMBER, weight_text(totals, tally->weight));
   table_cell(table, "%", COLUMN_NUMBER, share_text(totals, tally->weight));
   table_cell(table, "+/-", COLUMN_NUMBER,
              isnan(error) ? NULL : g_strdup_printf("%.1f", 100 * share_of(totals, error)));
-  table_cell(table, "", COLUMN_NUMBER,
-             g_strdup(difference_is_significant(tally, &totals->total) ? "*" : ""));
+  table_cell(table, "", COLUMN_NUMBER, g_strdup(change_is_significant(totals, tally) ? "*" : ""));
 }
 
-void print_change_legend(const Screen *screen, FILE *out) {
+void print_change_legend(const Totals *totals, const Screen *screen, FILE *out) {
   print_prose(screen, out,
               "Changes are in %% of the base's total; * marks those beyond +/-, their 95%% "
-              "sampling error.");
+              "sampling error%s.",
+              totals->noise.freedom ? " and the spread between runs" : "");
 }
 
 const char *path_from_here(const char *path) {
@@ -96,12 +103,24 @@ const char *path_from_here(const char *path) {
   return is_below ? path + strlen(current) + 1 : path;
 }
 
-/* Short, yet enough to find: relative to the current directory, or else the last two parts. */
+const char *path_to_open(const char *path) {
+  enum { MOST_STEPS_UP = 3 };
+  g_autofree char *directory = getcwd(NULL, 0);
+  g_autoptr(GString) way = g_string_new(NULL);
+  for (int steps = 0; directory && strlen(directory) > 1 && steps <= MOST_STEPS_UP; steps++) {
+    if (g_str_has_prefix(path, directory) && path[strlen(directory)] == '/')
+      return intern(g_string_append(way, path + strlen(directory) + 1)->str);
+    *strrchr(directory, '/') = '\0';
+    g_string_append(way, "../");
+  }
+  return path;
+}
+
+/* A file that is not here opens under no name, so its last two parts will do. */
 static const char *short_path(const Profile *profile, Id file) {
   const char *path = profile_file(profile, file)->path;
-  const char *relative = path_from_here(path);
-  if (relative != path)
-    return relative;
+  if (profile_file(profile, file)->is_found || path_from_here(path) != path)
+    return path_to_open(path);
   const char *name = strrchr(path, '/');
   const char *folder = name ? memrchr(path, '/', name - path) : NULL;
   return folder ? folder + 1 : path;

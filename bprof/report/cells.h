@@ -33,15 +33,21 @@ char *share_text(const Totals *totals, double weight);
 /* A weight and its share, under `title` and "%"; blank with no tally. */
 void add_weight_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
 
+/* A count of calls, with its sign in a difference; blank for none. */
+void add_calls_cell(Table *table, const Totals *totals, int64_t calls);
+
 /* The two kinds of waiting, and the system call that most of the blocking was in. */
 void add_split_cells(Table *table, const Totals *totals, const Split *split);
 
 /* The base, the change, its sampling error, and a mark where it is beyond that. */
 void add_change_cells(Table *table, const Totals *totals, const char *title, const Tally *tally);
-void print_change_legend(const Screen *screen, FILE *out);
+void print_change_legend(const Totals *totals, const Screen *screen, FILE *out);
 
 /* The end of `path` that is below the current directory, or all of it. Not to be freed. */
 const char *path_from_here(const char *path);
+
+/* The same, but by way of ".." where the file is near. Not to be freed. */
+const char *path_to_open(const char *path);
 
 /* "file:line", or NULL with no file. */
 char *place_text(const Profile *profile, const Row *row);

@@ -3,8 +3,6 @@
 #include "report/cells.h"
 #include "report/overview.h"
 
-#include <inttypes.h>
-
 enum { WIDE_SCREEN = 100, LONG_NAME = 32, WIDEST_NAME = 100 };
 
 /* A narrow screen has no room for both long names and their files. */
@@ -19,8 +17,7 @@ static bool has_room_for_files(const Profile *profile, const GPtrArray *ranked, 
 static void add_call_cells(Table *table, const Totals *totals, const Row *row) {
   const Metric *metric = profile_shown_metric(totals->profile);
   double self = row->cost[MEASURE_SELF].weight, whole = row->cost[MEASURE_INCLUSIVE].weight;
-  table_cell(table, "calls", COLUMN_NUMBER,
-             row->calls ? g_strdup_printf("%" PRIu64, row->calls) : NULL);
+  add_calls_cell(table, totals, row->calls);
   table_cell(table, "self/call", COLUMN_NUMBER,
              row->calls ? format_weight(metric, self / row->calls) : NULL);
   table_cell(table, "total/call", COLUMN_NUMBER,
@@ -36,6 +33,8 @@ static void add_cost_cells(Table *table, const Totals *totals, const Row *row, M
     add_change_cells(table, totals, MEASURE_NAMES[first], &row->cost[first]);
     if (first != MEASURE_INCLUSIVE)
       table_cell(table, title, COLUMN_NUMBER, weight_text(totals, inclusive->weight));
+    if (has_exact_calls(totals->profile))
+      add_calls_cell(table, totals, row->calls);
     return;
   }
   add_weight_cells(table, totals, MEASURE_NAMES[first], &row->cost[first]);
@@ -74,6 +73,6 @@ void print_flat(const Profile *profile, const ViewOptions *options, FILE *out) {
   print_nameless_functions(totals, options, out);
   fputc('\n', out);
   if (profile->has_base)
-    print_change_legend(screen, out);
+    print_change_legend(totals, screen, out);
   print_losses(totals, screen, out);
 }

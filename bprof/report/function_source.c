@@ -71,7 +71,7 @@ static GArray *list_function(const Lister *lister, Id function, const ViewOption
     ListedLine line = {g_array_index(totals->lines, Row, id), measure,
                        &g_array_index(lister->whys[measure], Why, id)};
     uint32_t index = line.row.line - lister->ranges[function].first;
-    if (tally_is_empty(&line.row.cost[MEASURE_INCLUSIVE]))
+    if (tally_is_empty(&line.row.cost[MEASURE_INCLUSIVE]) && !line.row.calls)
       continue;
     if (line.row.file == whole->file && index < lines->len)
       g_array_index(lines, ListedLine, index) = line;
@@ -90,6 +90,8 @@ static void add_line(const Lister *lister, const ListedLine *line, Id file, Tabl
   add_weight_cells(table, totals, MEASURE_NAMES[line->measure], tally_is_empty(cost) ? NULL : cost);
   table_cell(table, "incl.", COLUMN_NUMBER,
              line->why ? share_text(totals, inclusive->weight) : NULL);
+  if (has_exact_calls(totals->profile))
+    add_calls_cell(table, totals, row->calls);
   table_cell(table, "why", COLUMN_TEXT, line->why ? why_words(line->why) : NULL);
   table_cell(table, "line", COLUMN_NUMBER,
              row->file == file && row->line ? g_strdup_printf("%u", row->line) : NULL);

@@ -20,7 +20,7 @@ typedef struct {
   const char *name;
   char *index, *note; /* taken over by add_entry; the note follows the name */
   const Tally *inclusive, *self;
-  uint64_t calls;
+  int64_t calls;
 } Entry;
 
 static void add_entry(const GraphTable *graph, Entry entry) {
@@ -31,14 +31,13 @@ static void add_entry(const GraphTable *graph, Entry entry) {
                    entry.inclusive);
   if (totals->profile->has_base)
     table_cell(graph->table, "", COLUMN_NUMBER,
-               entry.inclusive && difference_is_significant(entry.inclusive, &totals->total)
+               entry.inclusive && change_is_significant(totals, entry.inclusive)
                    ? g_strdup("*")
                    : NULL);
   table_cell(graph->table, "self", COLUMN_NUMBER,
              entry.self ? weight_text(totals, entry.self->weight) : NULL);
   if (totals->profile->arcs->len > 0)
-    table_cell(graph->table, "calls", COLUMN_NUMBER,
-               entry.calls ? g_strdup_printf("%" PRIu64, entry.calls) : NULL);
+    add_calls_cell(graph->table, totals, entry.calls);
   table_name_cell(graph->table, "function", entry.self ? "" : "    ", entry.name, entry.note);
   g_free(entry.note);
 }

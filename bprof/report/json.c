@@ -63,6 +63,17 @@ json_t *json_heading(const Totals *totals) {
   json_object_set_new(heading, "has_stacks", json_boolean(totals->profile->has_stacks));
   json_object_set_new(heading, "inclusive_is_estimate",
                       json_boolean(totals->inclusive_is_estimate));
+  json_set_number(heading, "left_out", metric->left_out);
+  if (totals->noise.heap_period && !totals->profile->has_base) {
+    Interval range = heap_interval(&totals->noise, &totals->total);
+    json_object_set_new(heading, "total_interval", json_pack("[ff]", range.low, range.high));
+  }
+  if (metric->runs->len > 1) {
+    json_t *runs = json_array();
+    for (guint i = 0; i < metric->runs->len; i++)
+      json_array_append_new(runs, json_number_of(g_array_index(metric->runs, RunTotal, i).weight));
+    json_object_set_new(heading, "run_totals", runs);
+  }
   if (profile_is_cut(totals->profile)) {
     json_set_number(heading, "from_ns", totals->profile->span.from_ns);
     json_set_number(heading, "to_ns", totals->profile->span.to_ns);
@@ -73,9 +84,10 @@ json_t *json_heading(const Totals *totals) {
   }
   if (totals->profile->has_base) {
     json_set_number(heading, "base_total", totals->total.base_weight);
+    json_set_number(heading, "error", change_error(totals, &totals->total));
     json_set_number(heading, "base_samples", totals->total.base_samples);
     json_object_set_new(heading, "significant",
-                        json_boolean(difference_is_significant(&totals->total, &totals->total)));
+                        json_boolean(change_is_significant(totals, &totals->total)));
   }
   return heading;
 }

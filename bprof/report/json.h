@@ -2,6 +2,7 @@
 #ifndef BPROF_REPORT_JSON_H
 #define BPROF_REPORT_JSON_H
 
+#include "analyze/uncertainty.h"
 #include "analyze/waiting.h"
 #include "analyze/why.h"
 

@@ -19,11 +19,11 @@ typedef struct {
 } Rows;
 
 static void set_change(const Rows *rows, json_t *object, const char *prefix, const Tally *tally) {
-  const Tally *total = &rows->totals->total;
+  const Totals *totals = rows->totals;
   const char *keys[] = {"base", "error", "significant"};
   json_t *values[] = {json_number_of(tally->base_weight),
-                      json_number_of(difference_error(tally, total)),
-                      json_boolean(difference_is_significant(tally, total))};
+                      json_number_of(change_error(totals, tally)),
+                      json_boolean(change_is_significant(totals, tally))};
   for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
     g_autofree char *key = g_strconcat(prefix, *prefix ? "_" : "", keys[i], NULL);
     json_object_set_new(object, key, values[i]);
@@ -36,13 +36,14 @@ static json_t *cost_row(const Rows *rows, const Row *row) {
   json_set_text(object, "module", profile_function(profile, row->function)->module_name);
   for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
     json_set_number(object, MEASURE_NAMES[measure], row->cost[measure].weight);
+  if (row->calls)
+    json_set_number(object, "calls", row->calls);
   if (!profile->has_base)
     return object;
   for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
     set_change(rows, object, MEASURE_NAMES[measure], &row->cost[measure]);
-  json_object_set_new(
-      object, "significant",
-      json_boolean(difference_is_significant(&row->cost[rows->order], &rows->totals->total)));
+  json_object_set_new(object, "significant",
+                      json_boolean(change_is_significant(rows->totals, &row->cost[rows->order])));
   return object;
 }
 
@@ -68,8 +69,7 @@ static json_t *line_row(guint position, void *data) {
   const Row *row = rows->ranked->pdata[position];
   json_t *object = cost_row(rows, row);
   for (Measure measure = 0; has_intervals(rows->totals) && measure < MEASURE_COUNT; measure++) {
-    Interval interval = share_interval(share_of(rows->totals, row->cost[measure].weight),
-                                       rows->totals->total.samples);
+    Interval interval = interval_of_share(rows->totals, &row->cost[measure]);
     g_autofree char *key = g_strconcat(MEASURE_NAMES[measure], "_interval", NULL);
     json_object_set_new(object, key, json_pack("[ff]", interval.low, interval.high));
   }
@@ -91,7 +91,11 @@ void json_lines(const Profile *profile, const ViewOptions *options, FILE *out) {
       waiting_is_split(profile) ? split_by_line(totals, line_measure(totals, options)) : NULL;
   g_autoptr(GArray) whys = options->shows_why ? whys_new(totals, MEASURE_OWN) : NULL;
   json_t *heading = heading_with_nameless(totals);
-  json_set_text(heading, "interval", has_intervals(totals) ? "95% Wilson" : NULL);
+  json_set_text(heading, "interval",
+                !has_intervals(totals)      ? NULL
+                : is_exact(&totals->noise)  ? "exact"
+                : totals->noise.heap_period ? "95% Poisson"
+                                            : "95% Wilson");
   json_print(heading, shown_rows(options, ranked->len, true), line_row,
              &(Rows){.totals = totals,
                      .ranked = ranked,
@@ -124,8 +128,6 @@ static json_t *function_row(guint position, void *data) {
   const Rows *rows = data;
   const Row *row = rows->ranked->pdata[position];
   json_t *object = cost_row(rows, row);
-  if (row->calls)
-    json_set_number(object, "calls", row->calls);
   if (rows->calls) {
     json_object_set_new(object, "callers", neighbours(rows, row->function, SIDE_CALLERS));
     json_object_set_new(object, "callees", neighbours(rows, row->function, SIDE_CALLEES));
@@ -165,6 +167,11 @@ static json_t *stack_row(guint position, void *data) {
   for (guint i = 0; i < names->len; i++)
     json_array_append_new(frames, json_text_of(names->pdata[i]));
   json_object_set_new(object, "frames", frames);
+  json_t *places = json_array();
+  stack_names(rows->totals->profile, stack->trace, FRAMES_BY_LINE, names);
+  for (guint i = 0; i < names->len; i++)
+    json_array_append_new(places, json_text_of(names->pdata[i]));
+  json_object_set_new(object, "places", places);
   return object;
 }
 

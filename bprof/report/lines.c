@@ -1,7 +1,9 @@
 #include "report/lines.h"
 
 #include "analyze/recording.h"
+#include "analyze/start_up.h"
 #include "analyze/why.h"
+#include "base/text.h"
 #include "report/cells.h"
 #include "report/line_text.h"
 #include "report/overview.h"
@@ -22,10 +24,10 @@ typedef struct {
 
 /* The interval is lopsided near 0% and 100%; its longer side covers both. */
 static void add_error_cell(const LineTable *lines, const Tally *tally) {
-  if (!has_intervals(lines->totals))
+  if (!has_intervals(lines->totals) || is_exact(&lines->totals->noise))
     return;
   double share = share_of(lines->totals, tally->weight);
-  Interval interval = share_interval(share, lines->totals->total.samples);
+  Interval interval = interval_of_share(lines->totals, tally);
   double error = MAX(share - interval.low, interval.high - share);
   table_cell(lines->table, "+/-", COLUMN_NUMBER, g_strdup_printf("%.1f", 100 * error));
 }
@@ -50,6 +52,8 @@ static void add_cost_cells(const LineTable *lines, const Row *row) {
     add_waiting_cell(lines, row);
   if (lines->splits)
     add_split_cells(lines->table, lines->totals, &lines->splits[line_row_id(lines->totals, row)]);
+  if (has_exact_calls(lines->totals->profile))
+    add_calls_cell(lines->table, lines->totals, row->calls);
   if (lines->first == MEASURE_INCLUSIVE)
     return;
   table_cell(lines->table, "incl.", COLUMN_NUMBER, share_text(lines->totals, inclusive->weight));
@@ -109,9 +113,10 @@ static GArray *find_whys(const LineTable *lines, const GPtrArray *ranked, guint 
 static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
   fputc('\n', out);
   if (totals->profile->has_base)
-    print_change_legend(screen, out);
-  else if (has_intervals(totals))
-    print_prose(screen, out, "+/- is the 95%% sampling error (Wilson interval), in points.");
+    print_change_legend(totals, screen, out);
+  else if (has_intervals(totals) && !is_exact(&totals->noise))
+    print_prose(screen, out, "+/- is the 95%% sampling error (%s interval), in points.",
+                totals->noise.heap_period ? "Poisson" : "Wilson");
   if (totals->outside.weight == 0 || order != MEASURE_OWN)
     return;
   g_autofree char *weight = weight_text(totals, totals->outside.weight);
@@ -139,6 +144,9 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn
   lines.splits = splits;
 
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
+  guint passed_over = order == MEASURE_INCLUSIVE && options->rows != ALL_ROWS
+                          ? drop_start_up_lines(totals, ranked)
+                          : 0;
   guint worth =
       options->rows == ALL_ROWS ? ranked->len : count_worth_showing(totals, ranked, order);
   guint shown = shown_rows(options, worth, false);
@@ -152,6 +160,10 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn
   }
   print_total(totals, screen, out);
   print_rows(table, shown, worth, screen, out);
+  if (passed_over > 0)
+    print_prose(screen, out,
+                "%u start-up line%s, which the stacks only pass through, left out; -n 0 shows all.",
+                passed_over, plural(passed_over));
   if (order == MEASURE_SELF)
     print_nameless_functions(totals, options, out);
   if (shown > 0)
@@ -161,6 +173,29 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn
                 "Addresses are as sampled, so a line and its reason may be those of the "
                 "instruction after the slow one.");
   print_losses(totals, screen, out);
+}
+
+void print_few_lines(const Totals *totals, const char *title, guint count, const Screen *screen,
+                     FILE *out) {
+  Measure order = line_order(totals, &(ViewOptions){0});
+  g_autoptr(LineTexts) texts = line_texts_new(totals->profile);
+  g_autoptr(Table) table = table_new(screen);
+  LineTable lines = {totals, NULL,  order, !screen->width || screen->width >= WIDE_SCREEN,
+                     texts,  table, NULL,  NULL};
+  g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, order);
+  for (guint i = 0; i < MIN(count, ranked->len); i++) {
+    const Row *row = ranked->pdata[i];
+    if (row->cost[order].weight == 0)
+      break;
+    table_row(table, share_of(totals, row->cost[order].weight));
+    add_cost_cells(&lines, row);
+    add_place_cells(&lines, row);
+  }
+  g_autofree char *total = describe_total(totals);
+  fputc('\n', out);
+  print_prose(screen, out, "%s (--metric=%s): %s.", title,
+              profile_shown_metric(totals->profile)->name, total);
+  table_print(table, out);
 }
 
 void print_lines(const Profile *profile, const ViewOptions *options, FILE *out) {

@@ -9,4 +9,8 @@ typedef enum { WHY_NEVER, WHY_IF_KNOWN, WHY_ALWAYS } WhyColumn;
 /* The total, the table, and what the table leaves out. */
 void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn why, FILE *out);
 
+/* One sentence with the total, and the heaviest lines. */
+void print_few_lines(const Totals *totals, const char *title, guint count, const Screen *screen,
+                     FILE *out);
+
 #endif

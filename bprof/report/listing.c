@@ -1,5 +1,7 @@
 #include "report/listing.h"
 
+#include "bmon_format.h"
+
 #include <math.h>
 
 /* A column and its space are one tab stop wide, and grow by whole stops. */
@@ -8,6 +10,7 @@ enum { TAB_STOP = 8, TICK_NS = 10000000, NUMBER_SIZE = 400 };
 typedef struct {
   double unit; /* the weight that reads 1 */
   bool has_decimal, has_sign;
+  bool is_in_bytes; /* and so shown as 1.5M */
 } Scale;
 
 typedef struct {
@@ -18,8 +21,11 @@ typedef struct {
 static Scale scale_of(const Profile *profile, const GSList *rows) {
   const Metric *metric = profile_shown_metric(profile);
   if (metric_is_time(metric))
-    return (Scale){TICK_NS, !metric->period || metric->period % TICK_NS, profile->has_base};
-  Scale scale = {1, false, profile->has_base};
+    return (Scale){TICK_NS, !metric->period || metric->period % TICK_NS, profile->has_base, false};
+  Scale scale = {1, false, profile->has_base, false};
+  /* Other tools' profiles keep their plain numbers. */
+  scale.is_in_bytes =
+      g_str_equal(metric->unit, "bytes") && profile_find_metric(profile, BMON_PEAK_SPACE) != NO_ID;
   for (; rows; rows = rows->next)
     for (Measure measure = 0; measure < MEASURE_COUNT; measure++)
       scale.has_decimal |= fmod(((const Row *)rows->data)->cost[measure].weight, 1) != 0;
@@ -31,6 +37,12 @@ static const char *entry(const Line *line, Measure measure, const Scale *scale,
   double value = line->row ? line->row->cost[measure].weight / scale->unit : 0;
   if (value == 0)
     return line->has_code ? "-" : ".";
+  int power = scale->is_in_bytes ? CLAMP(ilogb(value) / 10, 0, 4) : 0;
+  if (power > 0) {
+    snprintf(number, NUMBER_SIZE, scale->has_sign ? "%+.1f%c" : "%.1f%c", ldexp(value, -10 * power),
+             " KMGT"[power]);
+    return number;
+  }
   double least = scale->has_decimal ? 0.1 : 1;
   snprintf(number, NUMBER_SIZE, "%s%.*f",
            value < 0         ? "-"

@@ -13,8 +13,10 @@ bprof_libbprof_a_SOURCES += \
   bprof/report/lines.c bprof/report/lines.h \
   bprof/report/listing.c bprof/report/listing.h \
   bprof/report/overview.c bprof/report/overview.h \
+  bprof/report/quickfix.c \
   bprof/report/stacks.c \
   bprof/report/summary.c bprof/report/summary.h \
   bprof/report/table.c bprof/report/table.h \
   bprof/report/timeline.c \
+  bprof/report/verdict.c bprof/report/verdict.h \
   bprof/report/views.h

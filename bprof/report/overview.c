@@ -23,9 +23,9 @@ static void print_change(const Totals *totals, const char *what, const Screen *s
   g_autofree char *after = format_weight(metric, total->base_weight + total->weight);
   g_autofree char *change = weight_text(totals, total->weight);
   g_autofree char *share = share_text(totals, total->weight);
-  const char *verdict = isnan(difference_error(total, total))     ? ""
-                        : difference_is_significant(total, total) ? ", beyond sampling error"
-                                                                  : ", within sampling error";
+  const char *verdict = isnan(change_error(totals, total))     ? ""
+                        : change_is_significant(totals, total) ? ", beyond sampling error"
+                                                               : ", within sampling error";
   print_prose(screen, out, "Total %s: %s in the base, %s now: %s (%s)%s.", what, before, after,
               change, share, verdict);
 }
@@ -71,11 +71,41 @@ static void print_waiting(const Totals *totals, const Screen *screen, FILE *out)
     print_kinds_of_waiting(totals, screen, out);
 }
 
+char *describe_total(const Totals *totals) {
+  char *total = weight_text(totals, totals->total.weight);
+  if (!totals->noise.heap_period || totals->profile->has_base)
+    return total;
+  g_autofree char *estimate = total;
+  if (is_exact(&totals->noise))
+    return g_strconcat(estimate, ", exactly", NULL);
+  Interval range = heap_interval(&totals->noise, &totals->total);
+  g_autofree char *low = weight_text(totals, range.low), *high = weight_text(totals, range.high);
+  return g_strdup_printf("%s (%s to %s%s)", estimate, low, high,
+                         totals->noise.peak_bias > 0 ? ", as a sampled peak reads high" : "");
+}
+
+static void print_runs(const Totals *totals, const Screen *screen, FILE *out) {
+  const Noise *noise = &totals->noise;
+  if (totals->profile->is_repeated && !totals->profile->has_base && noise->freedom > 0)
+    print_prose(screen, out, "That is the sum of %u runs, whose standard deviation is %.1f%%.",
+                noise->runs, 100 * noise->spread);
+}
+
+static void print_kept_share(const Totals *totals, const Screen *screen, FILE *out) {
+  const Metric *metric = profile_shown_metric(totals->profile);
+  double whole = totals->total.weight + metric->left_out;
+  g_autofree char *all = format_weight(metric, whole);
+  if (metric->left_out > 0 && !totals->profile->has_base)
+    print_prose(screen, out,
+                "That is %.1f%% of the whole profile's %s; the shares below are of this part.",
+                100 * totals->total.weight / whole, all);
+}
+
 static void print_sum(const Totals *totals, const char *what, const Screen *screen, FILE *out) {
-  g_autofree char *total = weight_text(totals, totals->total.weight);
+  g_autofree char *total = describe_total(totals);
   g_autoptr(GString) detail = g_string_new(NULL);
   double samples = totals->total.samples;
-  if (samples > 0)
+  if (samples > 0 && !is_exact(&totals->noise))
     g_string_printf(detail, " in %.0f sample%s", samples, plural(samples));
   Recording recording = recording_of(totals->profile);
   if (samples > 0 && recording.achieved_hz > 0 &&
@@ -91,7 +121,9 @@ void print_total(const Totals *totals, const Screen *screen, FILE *out) {
     print_change(totals, what, screen, out);
   else
     print_sum(totals, what, screen, out);
+  print_runs(totals, screen, out);
   print_stretch(totals->profile, screen, out);
+  print_kept_share(totals, screen, out);
   print_waiting(totals, screen, out);
 }
 
@@ -123,7 +155,8 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
                 "unwind data. The outer callers miss that time.",
                 totals->truncated.samples, plural(totals->truncated.samples),
                 recording_of(profile).has_copied_stacks ? "the kernel's copy or " : "");
-  print_recording_losses(profile, screen, out);
+  if (!totals->noise.heap_period)
+    print_recording_losses(profile, screen, out);
   g_autofree char *unmoved = unmoved_samples_note(totals);
   if (unmoved)
     print_prose(screen, out, "%s", unmoved);

@@ -1,11 +1,12 @@
 #include "report/summary.h"
 
 #include "base/text.h"
+#include "bmon_format.h"
 #include "report/cells.h"
 #include "report/lines.h"
 #include "report/overview.h"
 
-enum { SUMMARY_ROWS = 10, MOST_NAMES = 6, MOST_THREAD_NAMES = 4 };
+enum { SUMMARY_ROWS = 10, HEAP_ROWS = 5, MOST_NAMES = 6, MOST_THREAD_NAMES = 4 };
 
 static char *list_paths(const GPtrArray *paths) {
   GString *list = g_string_new(NULL);
@@ -53,6 +54,21 @@ static void print_idle_threads(const Totals *totals, const WithoutIdle *rest, co
               weight, rest->idle->len, plural(rest->idle->len), names);
 }
 
+/* What is allocated, what is held and what is never freed are three different faults. */
+static void print_held_memory(const Profile *profile, const Screen *screen, FILE *out) {
+  static const char *const PARTS[][2] = {
+      {BMON_PEAK_SPACE, "Live at the peak"},
+      {BMON_INUSE_SPACE, "Still live at the end, and so perhaps leaked"}};
+  Profile other = *profile;
+  for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
+    other.metric = profile_find_metric(profile, PARTS[i][0]);
+    g_autoptr(Totals) totals =
+        other.metric == NO_ID ? NULL : totals_new(&other, TOTALS_BY_LINE_TOO);
+    if (totals)
+      print_few_lines(totals, PARTS[i][1], HEAP_ROWS, screen, out);
+  }
+}
+
 void print_summary(const Totals *totals, const GPtrArray *written, ListingColumns columns,
                    const ViewOptions *options, FILE *out) {
   print_files(totals->profile, written, columns, &options->screen, out);
@@ -68,4 +84,7 @@ void print_summary(const Totals *totals, const GPtrArray *written, ListingColumn
   if (rest)
     print_idle_threads(totals, rest, &options->screen, out);
   print_hot_lines(of_rest ?: totals, &hottest, options->shows_why ? WHY_ALWAYS : WHY_IF_KNOWN, out);
+  if (totals->profile->processes->len > 0 &&
+      g_str_equal(profile_shown_metric(totals->profile)->name, BMON_ALLOC_SPACE))
+    print_held_memory(totals->profile, &options->screen, out);
 }

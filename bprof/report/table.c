@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "base/intern.h"
 #include "base/names.h"
 #include "base/text.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 typedef struct {
   char *text;
   guint name_start, name_end; /* the part that is a function's name; else both are 0 */
+  const char *rival; /* the name of another cell that would be shortened to the same; or NULL */
 } Cell;
 
 typedef struct {
@@ -78,9 +80,9 @@ void table_name_cell(Table *table, const char *title, const char *before, const 
   g_autofree char *start = text_printable(before);
   g_autofree char *middle = text_printable(name);
   g_autofree char *end = text_printable(after);
-  add_cell(
-      table, title, COLUMN_TEXT,
-      (Cell){g_strconcat(start, middle, end, NULL), strlen(start), strlen(start) + strlen(middle)});
+  add_cell(table, title, COLUMN_TEXT,
+           (Cell){g_strconcat(start, middle, end, NULL), strlen(start),
+                  strlen(start) + strlen(middle), NULL});
 }
 
 void table_limit_column(Table *table, size_t width) {
@@ -88,12 +90,16 @@ void table_limit_column(Table *table, size_t width) {
   column->width = MIN(column->width, width);
 }
 
+static char *name_of(const Cell *cell) {
+  return g_strndup(cell->text + cell->name_start, cell->name_end - cell->name_start);
+}
+
 static char *shorten_name(const Cell *cell, size_t width) {
-  g_autofree char *name =
-      g_strndup(cell->text + cell->name_start, cell->name_end - cell->name_start);
+  g_autofree char *name = name_of(cell);
   size_t around = text_width(cell->text) - text_width(name);
   size_t room = MAX(width - MIN(width, around), MIN(width, NARROWEST_NAME));
-  g_autofree char *abbreviated = name_abbreviate(name, room);
+  g_autofree char *abbreviated =
+      cell->rival ? name_abbreviate_apart(name, cell->rival, room) : name_abbreviate(name, room);
   g_autofree char *text = g_strdup_printf("%.*s%s%s", (int)cell->name_start, cell->text,
                                           abbreviated, cell->text + cell->name_end);
   return text_shorten(text, width, KEEP_START);
@@ -142,16 +148,55 @@ static size_t used_width(const Table *table, const Column *column, guint positio
   return widest;
 }
 
+static size_t common_length(const char *a, const char *b) {
+  size_t length = 0;
+  while (a[length] && a[length] == b[length])
+    length++;
+  return length;
+}
+
+static void take_closer_rival(Cell *cell, const char *name, const char *other) {
+  if (!g_str_equal(name, other) &&
+      (!cell->rival || common_length(name, other) > common_length(name, cell->rival)))
+    cell->rival = intern(other);
+}
+
+/* Of all the names that would look like a cell's, its rival is the one that is most like it. */
+static void find_rivals(const Table *table, const Column *column, guint position) {
+  enum { MOST_COMPARED = 64 };
+  g_autoptr(GHashTable) groups =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+  for (guint i = position; i < table->cells->len; i += table->columns->len) {
+    Cell *cell = &g_array_index(table->cells, Cell, i);
+    g_autofree char *name = name_of(cell),
+                    *shown = *name ? shorten_name(cell, column->width) : NULL;
+    if (!shown)
+      continue;
+    GPtrArray *alike = g_hash_table_lookup(groups, shown);
+    if (!alike)
+      g_hash_table_insert(groups, g_steal_pointer(&shown), alike = g_ptr_array_new());
+    for (guint j = 0; j < MIN(alike->len, MOST_COMPARED); j++) {
+      g_autofree char *other = name_of(alike->pdata[j]);
+      take_closer_rival(cell, name, other);
+      take_closer_rival(alike->pdata[j], other, name);
+    }
+    g_ptr_array_add(alike, cell);
+  }
+}
+
 /* Abbreviated names may need less than their column got; the last column takes what they leave. */
 static size_t lay_out(const Table *table, Column *columns) {
   guint last = table->columns->len - 1;
   fit(columns, last + 1, table->screen.width);
-  for (guint i = 0; i < last; i++)
+  for (guint i = 0; i < last; i++) {
+    find_rivals(table, &columns[i], i);
     columns[i].width = used_width(table, &columns[i], i);
+  }
   size_t others = fit(columns, last + 1, 0) - columns[last].width;
   if (table->screen.width > others + columns[last].width)
     columns[last].width =
         MIN(table->screen.width - others, g_array_index(table->columns, Column, last).width);
+  find_rivals(table, &columns[last], last);
   return others + columns[last].width;
 }
 

@@ -1,5 +1,6 @@
 #include "source/moves.h"
 
+#include "base/modification_time.h"
 #include "base/notes.h"
 #include "source/align.h"
 #include "source/source_text.h"
@@ -43,10 +44,19 @@ static char *fingerprint_of(const char *path) {
   return hashes ? g_base64_encode((guchar *)hashes->data, hashes->len * sizeof(uint32_t)) : NULL;
 }
 
-static bool is_as_built(const File *file) {
+/* Another tool's profile may come with no binary. Its sources are then as old as its run, or as its
+ * file. */
+static int64_t latest_edit_allowed(const Profile *profile, const File *file) {
+  struct stat status;
+  if (file->built_ns || profile->start_ns)
+    return file->built_ns ?: profile->start_ns;
+  return stat(profile_name(profile), &status) == 0 ? modification_ns(&status) : 0;
+}
+
+static bool is_as_built(const Profile *profile, const File *file) {
   struct stat status;
   return stat(file->path, &status) == 0 &&
-         status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec <= file->built_ns;
+         modification_ns(&status) <= latest_edit_allowed(profile, file);
 }
 
 static bool *find_sampled_files(const Profile *profile) {
@@ -64,7 +74,7 @@ void fingerprints_save(Profile *profile) {
   g_autofree bool *is_sampled = find_sampled_files(profile);
   for (Id id = 0; id < profile->files->len; id++) {
     const File *file = profile_file(profile, id);
-    if (!is_sampled[id] || !file->is_yours || !is_as_built(file))
+    if (!is_sampled[id] || !file->is_yours || !is_as_built(profile, file))
       continue;
     g_autofree char *code = fingerprint_of(file->path);
     if (!code)
@@ -125,7 +135,7 @@ static uint32_t moved_line(const Profile *base, const Frame *frame, const GArray
 static bool is_as_recorded(const Profile *base, const File *file) {
   File as_recorded = {.path = file->path,
                       .built_ns = file->built_ns ? file->built_ns : base->start_ns};
-  return is_as_built(&as_recorded);
+  return is_as_built(base, &as_recorded);
 }
 
 void fingerprint_before_moving(const Profile *base, File *file) {

@@ -21,6 +21,7 @@ typedef struct {
 
 struct SourceTree {
   GPtrArray *roots;     /* real paths: the current directory, then each -d */
+  const char *project;  /* interned; if set, it is also the last of the roots */
   GArray *maps;         /* SourceMap */
   GHashTable *known;    /* a path as it was named, to its Whereabouts */
   GHashTable *reported; /* the interned paths that a warning has named */
@@ -85,7 +86,7 @@ void source_tree_free(SourceTree *tree) {
 static const char *below_root(const SourceTree *tree, const char *path) {
   for (guint i = 0; i < tree->roots->len; i++) {
     const char *root = tree->roots->pdata[i], *rest = path_below(path, root);
-    bool is_named = i > 0;
+    bool is_named = i > 0 && g_strcmp0(root, tree->project) != 0;
     if (!rest || (path_is_system_header(path) && !(is_named && path_is_system_header(root))))
       continue;
     if (!g_str_equal(root, "/") || !path_is_system_state(path))
@@ -200,4 +201,18 @@ void source_tree_resolve(SourceTree *tree, Profile *profile) {
 const char *source_tree_relative(const SourceTree *tree, const char *path) {
   const char *rest = below_root(tree, path);
   return rest ? rest : path;
+}
+
+void source_tree_adopt(SourceTree *tree, const char *root) {
+  tree->project = intern(root);
+  g_ptr_array_add(tree->roots, strdup(root));
+  g_hash_table_remove_all(tree->known);
+}
+
+const char *source_tree_project(const SourceTree *tree) {
+  return tree->project;
+}
+
+bool source_tree_may_annotate(const SourceTree *tree, const char *path) {
+  return !tree->project || path_below(path, tree->roots->pdata[0]);
 }

@@ -13,6 +13,16 @@ SourceTree *source_tree_new(const char *const *directories, const char *const *m
 void source_tree_free(SourceTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceTree, source_tree_free)
 
+/* Makes the sources below a project's root the user's too, though they get no copies. Files that
+ * were placed before must be placed again. */
+void source_tree_adopt(SourceTree *tree, const char *root);
+
+/* That root, or NULL. */
+const char *source_tree_project(const SourceTree *tree);
+
+/* Whether a resolved path is below the current or a -d directory, where copies may be written. */
+bool source_tree_may_annotate(const SourceTree *tree, const char *path);
+
 /* Whether a path, as DWARF names it, is one of the user's sources, or would be if it existed. */
 bool source_tree_claims(SourceTree *tree, const char *path);
 

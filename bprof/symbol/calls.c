@@ -7,8 +7,8 @@
 
 /* Two locations that follow each other in some stack, and what is to stand for them. */
 typedef struct {
-  Id caller, callee;
-  Id new_caller; /* NO_ID for no frame at all */
+  Id caller, callee; /* a callee of NO_ID is the allocator */
+  Id new_caller;     /* NO_ID for no frame at all */
   Id new_callee;
   const char *import; /* what the caller asks another module for */
   TailSearch *tail_calls;
@@ -19,6 +19,7 @@ struct CallPass {
   GHashTable *links;
   GPtrArray *by_module; /* for each, an array of the links that have an end in it */
   GArray *stack;
+  bool mends;
 };
 
 static guint link_hash(const void *key) {
@@ -48,7 +49,7 @@ static Link *add_link(CallPass *pass, Id caller, Id callee) {
   *link = (Link){caller, callee, caller, callee, NULL, NULL};
   g_hash_table_add(pass->links, link);
   Id from = profile_location(pass->profile, caller)->module;
-  Id to = profile_location(pass->profile, callee)->module;
+  Id to = callee == NO_ID ? NO_ID : profile_location(pass->profile, callee)->module;
   if (from != NO_ID)
     g_ptr_array_add(pass->by_module->pdata[from], link);
   if (to != NO_ID && to != from)
@@ -60,25 +61,28 @@ CallPass *call_pass_new(Profile *profile) {
   CallPass *pass = g_new(CallPass, 1);
   *pass = (CallPass){profile, g_hash_table_new_full(link_hash, link_equal, link_free, NULL),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
-                     g_array_new(FALSE, FALSE, sizeof(Id))};
+                     g_array_new(FALSE, FALSE, sizeof(Id)), false};
   for (Id id = 0; id < profile->modules->len; id++)
     g_ptr_array_add(pass->by_module, g_ptr_array_new());
   /* An export has been mended before, or is another tool's, whose frames stay as they are. */
-  bool mends = profile_allows(profile, CORRECTION_FRAMES) &&
-               !(profile->corrections_made & CORRECTION_FRAMES);
-  for (Id id = 0; mends && id < profile->traces->len; id++) {
+  pass->mends = profile_allows(profile, CORRECTION_FRAMES) &&
+                !(profile->corrections_made & CORRECTION_FRAMES);
+  for (Id id = 0; pass->mends && id < profile->traces->len; id++) {
     const Trace *trace = profile_trace(profile, id);
     for (uint32_t i = 1; i < trace->depth; i++)
       add_link(pass, trace->locations[i], trace->locations[i - 1]);
+    if (trace->is_allocation)
+      add_link(pass, trace->locations[0], NO_ID);
   }
   return pass;
 }
 
 /* 0 for a location in another module, or one that does not fit the binary. */
 static uint64_t address_in(const OpenModule *module, Id id) {
-  const Location *location = profile_location(module->profile, id);
-  return location->module == module->id && location->address_kind == ADDRESS_ELF ? location->address
-                                                                                 : 0;
+  const Location *location = id == NO_ID ? NULL : profile_location(module->profile, id);
+  return location && location->module == module->id && location->address_kind == ADDRESS_ELF
+             ? location->address
+             : 0;
 }
 
 static Id with_frames(Profile *profile, Id id, Frame *frames, uint32_t count) {
@@ -138,8 +142,32 @@ static void link_stalls(CallPass *pass, const OpenModule *module, const Site *si
   }
 }
 
+/* A piece of a function counts its calls as if it were one. That is right only where the rest of
+ * the function was inlined into the caller, and so has counted nothing. */
+static void mend_arcs(const CallPass *pass, const OpenModule *module) {
+  Symbols *symbols = binary_symbols(module->binary);
+  for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++) {
+    Arc *arc = &g_array_index(pass->profile->arcs, Arc, i);
+    uint64_t call = address_in(module, arc->caller), callee = address_in(module, arc->callee);
+    const Symbol *piece = callee ? symbols_at(symbols, callee) : NULL;
+    if (!piece || !symbol_is_piece(piece->name))
+      continue;
+    Link link = {.caller = arc->caller, .new_caller = arc->caller};
+    bool is_direct =
+        call && destination_of_call(module->destinations, call).address == piece->start;
+    if (is_direct)
+      join_piece(module, &link, piece->start);
+    if (is_direct && link.new_caller != NO_ID)
+      arc->caller = link.new_caller;
+    else if (call && destination_of_call(module->destinations, call).address)
+      arc->calls = 0;
+  }
+}
+
 void call_pass_read_module(CallPass *pass, const OpenModule *module, const Site *sites) {
   link_stalls(pass, module, sites);
+  if (pass->mends)
+    mend_arcs(pass, module);
   const GPtrArray *links = pass->by_module->pdata[module->id];
   for (guint i = 0; i < links->len; i++) {
     Link *link = links->pdata[i];
@@ -168,6 +196,9 @@ static bool mend_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
       tail_search_append(link->tail_calls, pass->profile->processes->len > 0, stack);
     g_array_append_vals(stack, link ? &link->new_callee : &trace->locations[i - 1], 1);
   }
+  const Link *last = trace->is_allocation ? find_link(pass, trace->locations[0], NO_ID) : NULL;
+  if (last && last->tail_calls)
+    tail_search_append(last->tail_calls, true, stack);
   Id *locations = &g_array_index(stack, Id, 0);
   for (guint low = 0, high = stack->len - 1; low < high; low++, high--) {
     Id outer = locations[low];

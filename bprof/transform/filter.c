@@ -1,5 +1,6 @@
 #include "transform/filter.h"
 
+#include "base/place.h"
 #include "model/rewrite.h"
 
 #include <unistd.h>
@@ -7,15 +8,8 @@
 enum { IN_FOCUS = 1, IGNORED = 2 };
 
 typedef struct {
-  const GRegex *focus, *ignore;
   uint8_t *locations; /* the marks of each */
 } StackFilter;
-
-static uint8_t marks_of_function(const StackFilter *filter, const char *text) {
-  bool in_focus = !filter->focus || g_regex_match(filter->focus, text, 0, NULL);
-  bool ignored = filter->ignore && g_regex_match(filter->ignore, text, 0, NULL);
-  return (in_focus ? IN_FOCUS : 0) | (ignored ? IGNORED : 0);
-}
 
 /* A path without the directories that it shares with the current one. */
 static const char *distinct_part(const char *path, const char *directory) {
@@ -37,28 +31,66 @@ static bool matches_file(const GRegex *pattern, const char *path, const char *di
          (strchr(g_regex_get_pattern(pattern), '/') && g_regex_match(pattern, path, 0, NULL));
 }
 
-static uint8_t marks_of_file(const StackFilter *filter, const char *path, const char *directory) {
-  bool in_focus = filter->focus && matches_file(filter->focus, path, directory);
-  bool ignored = filter->ignore && matches_file(filter->ignore, path, directory);
-  return (in_focus ? IN_FOCUS : 0) | (ignored ? IGNORED : 0);
+static bool has_place(const FrameQuery *query, const Profile *profile, const Frame *frame) {
+  for (guint i = 0; query->places && frame->file != NO_ID && i < query->places->len; i++) {
+    const Place *place = &g_array_index(query->places, Place, i);
+    if (place->line == frame->line && place_is_in(place, profile_file(profile, frame->file)->path))
+      return true;
+  }
+  return false;
 }
 
-static void mark_locations(StackFilter *filter, const Profile *profile) {
-  g_autofree uint8_t *functions = g_new(uint8_t, profile->functions->len);
-  for (Id id = 0; id < profile->functions->len; id++)
-    functions[id] = marks_of_function(filter, profile_function(profile, id)->name);
+static bool is_of_program(const Profile *profile, const Location *location) {
+  return location->module == NO_ID || profile_module(profile, location->module)->is_program;
+}
+
+/* By file, whether the pattern matches its path. */
+static bool *match_files(const Profile *profile, const GRegex *pattern) {
   g_autofree char *directory = getcwd(NULL, 0);
-  g_autofree uint8_t *files = g_new(uint8_t, profile->files->len);
+  bool *matches = g_new(bool, profile->files->len);
   for (Id id = 0; id < profile->files->len; id++)
-    files[id] = marks_of_file(filter, profile_file(profile, id)->path, directory ? directory : "");
-  for (Id id = 0; id < profile->locations->len; id++) {
-    const Location *location = profile_location(profile, id);
-    for (uint32_t i = 0; i < location->frame_count; i++) {
-      const Frame *frame = &location->frames[i];
-      filter->locations[id] |= functions[frame->function];
-      filter->locations[id] |= frame->file == NO_ID ? 0 : files[frame->file];
-    }
+    matches[id] = matches_file(pattern, profile_file(profile, id)->path, directory ?: "");
+  return matches;
+}
+
+/* Every stack passes through its program, so in one called "parser", --ignore=parse must not drop
+ * them all. A program's name counts only where the pattern means nothing else. */
+static void mark_locations(StackFilter *filter, const Profile *profile, const FrameQuery *query,
+                           uint8_t mark) {
+  g_autofree bool *files = match_files(profile, query->pattern);
+  g_autofree bool *functions = g_new(bool, profile->functions->len),
+                  *modules = g_new(bool, profile->functions->len);
+  for (Id id = 0; id < profile->functions->len; id++) {
+    const Function *function = profile_function(profile, id);
+    functions[id] = g_regex_match(query->pattern, function->name, 0, NULL);
+    modules[id] =
+        function->module_name && g_regex_match(query->pattern, function->module_name, 0, NULL);
   }
+  bool has_match = false;
+  for (int takes_programs = false; !has_match && takes_programs <= true; takes_programs++)
+    for (Id id = 0; id < profile->locations->len; id++) {
+      const Location *location = profile_location(profile, id);
+      for (const Frame *frame = location->frames; frame < location->frames + location->frame_count;
+           frame++)
+        if (functions[frame->function] || (frame->file != NO_ID && files[frame->file]) ||
+            has_place(query, profile, frame) ||
+            (modules[frame->function] && (takes_programs || !is_of_program(profile, location)))) {
+          filter->locations[id] |= mark;
+          has_match = true;
+        }
+    }
+}
+
+bool mark_wrappers(Profile *profile, const GRegex *pattern) {
+  g_autofree bool *files = match_files(profile, pattern);
+  bool has_match = false;
+  for (Id id = 0; id < profile->functions->len; id++) {
+    Function *function = profile_function(profile, id);
+    function->is_wrapper = g_regex_match(pattern, function->name, 0, NULL) ||
+                           (function->file != NO_ID && files[function->file]);
+    has_match |= function->is_wrapper;
+  }
+  return has_match;
 }
 
 static bool passes(const StackFilter *filter, const Id *locations, uint32_t count) {
@@ -72,10 +104,15 @@ static bool keep_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *filter) 
   return passes(filter, trace->locations, trace->depth);
 }
 
-void filter_stacks(Profile *profile, const GRegex *focus, const GRegex *ignore) {
+void filter_stacks(Profile *profile, const FrameQuery *focus, const FrameQuery *ignore) {
   g_autofree uint8_t *locations = g_new0(uint8_t, profile->locations->len);
-  StackFilter filter = {focus, ignore, locations};
-  mark_locations(&filter, profile);
+  StackFilter filter = {locations};
+  if (focus->pattern)
+    mark_locations(&filter, profile, focus, IN_FOCUS);
+  else if (locations)
+    memset(locations, IN_FOCUS, profile->locations->len);
+  if (ignore->pattern)
+    mark_locations(&filter, profile, ignore, IGNORED);
   profile_rewrite_traces(profile, keep_stack, &filter);
   for (guint i = profile->arcs->len; i-- > 0;) {
     const Arc *arc = &g_array_index(profile->arcs, Arc, i);
@@ -109,4 +146,5 @@ void filter_threads(Profile *profile, const GRegex *pattern) {
                matches_id(pattern, thread->tid);
   }
   profile_rewrite_traces(profile, keep_thread, kept);
+  g_array_set_size(profile->arcs, 0); /* they are of all threads together */
 }

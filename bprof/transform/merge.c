@@ -4,6 +4,8 @@
 #include "model/events.h"
 #include "model/rewrite.h"
 
+#include <math.h>
+
 typedef struct {
   Profile *into;
   const Profile *from;
@@ -132,6 +134,11 @@ static void match_metrics(const Merge *merge) {
       metric->period = common_period(metric->period, other->period);
     if (other && !merge->is_base)
       add_losses(metric, other);
+    if (other && merge->is_base)
+      metric->base_unsampled += other->unsampled;
+    for (guint i = 0; other && i < other->runs->len; i++)
+      add_to_run(merge->is_base ? metric->base_runs : metric->runs,
+                 g_array_index(other->runs, RunTotal, i));
     if (!other && !merge->is_same_run) {
       g_ptr_array_remove_index(into->metrics, id);
       into->metric -= into->metric > id;
@@ -209,18 +216,30 @@ static void copy_runs(Merge *merge) {
     process.program = mapped(merge->modules, process.program);
     merge->processes[id] = profile_add_process(into, &process);
   }
-  for (guint i = 0; i < from->arcs->len; i++) {
-    Arc arc = g_array_index(from->arcs, Arc, i);
-    arc.caller = mapped(merge->locations, arc.caller);
-    arc.callee = mapped(merge->locations, arc.callee);
-    g_array_append_val(into->arcs, arc);
-  }
   for (guint i = 0; i < from->comments->len; i++)
     profile_add_comment(into, from->comments->pdata[i]);
   g_ptr_array_extend(into->inputs, from->inputs, NULL, NULL);
   if (g_strcmp0(into->format, from->format) != 0)
     into->format = "mixed";
   add_span(merge);
+}
+
+/* Counts that only one side of a difference has would pass for a change. Without stacks, counts
+ * share out the time, and cannot be subtracted. */
+static void copy_arcs(const Merge *merge) {
+  Profile *into = merge->into;
+  const Profile *from = merge->from;
+  if (merge->is_base && into->has_stacks && from->arcs->len == 0)
+    g_array_set_size(into->arcs, 0);
+  if (merge->is_base && (!into->has_stacks || !from->has_stacks || into->arcs->len == 0))
+    return;
+  for (guint i = 0; i < from->arcs->len; i++) {
+    Arc arc = g_array_index(from->arcs, Arc, i);
+    arc.caller = mapped(merge->locations, arc.caller);
+    arc.callee = mapped(merge->locations, arc.callee);
+    arc.calls *= merge->is_base ? -1 : 1;
+    g_array_append_val(into->arcs, arc);
+  }
 }
 
 static void copy_traces(const Merge *merge) {
@@ -257,8 +276,10 @@ static bool run_merge(Merge *merge, GError **error) {
     copy_runs(merge);
   if (merge->keeps_threads)
     copy_threads(merge);
+  copy_arcs(merge);
   copy_traces(merge);
   merge->into->has_stacks &= merge->from->has_stacks;
+  merge->into->is_repeated |= merge->from->is_repeated;
   merge->into->has_base |= merge->is_base;
   merge->into->corrections_made |= merge->from->corrections_made;
   merge->into->corrections_barred |= merge->from->corrections_barred;
@@ -286,4 +307,18 @@ void merge_part(Profile *run, const Profile *part, MergeThreads threads) {
 bool merge_base(Profile *into, const Profile *base, GError **error) {
   Merge merge = {.into = into, .from = base, .keeps_threads = true, .is_base = true};
   return run_merge(&merge, error);
+}
+
+void scale_profile(Profile *profile, double factor) {
+  profile_forget_times(profile);
+  for (Id id = 0; id < profile->metrics->len; id++) {
+    Metric *metric = profile_metric(profile, id);
+    metric->unsampled *= factor;
+    for (guint i = 0; i < metric->values->len; i++)
+      g_array_index(metric->values, Value, i).weight *= factor;
+  }
+  for (guint i = 0; i < profile->arcs->len; i++) {
+    Arc *arc = &g_array_index(profile->arcs, Arc, i);
+    arc->calls = llround((double)arc->calls * factor);
+  }
 }

@@ -20,4 +20,7 @@ void merge_part(Profile *run, const Profile *part, MergeThreads threads);
 /* Subtracts `base`: its traces join `into` as is_base. Both must be symbolized already. */
 bool merge_base(Profile *into, const Profile *base, GError **error);
 
+/* Multiplies all weights and calls, to make a base stand for another number of runs. */
+void scale_profile(Profile *profile, double factor);
+
 #endif

@@ -80,7 +80,8 @@ static uint32_t process_flags(const Process *process) {
 }
 
 static BmonRef append_process(Writer *writer, const Process *process) {
-  BmonProcess record = {.flags = process_flags(process) | (writer->wall ? BMON_PROCESS_WALL : 0),
+  BmonProcess record = {.flags = process_flags(process) | (writer->wall ? BMON_PROCESS_WALL : 0) |
+                                 (writer->profile->is_repeated ? BMON_PROCESS_REPEATED : 0),
                         .run_id = process->run_id,
                         .start_ns = process->start_ns,
                         .latest_ns = process->latest_ns,
@@ -160,10 +161,25 @@ static void append_threads(Writer *writer) {
   }
 }
 
+static uint64_t place_of(const Location *location) {
+  return (uint64_t)module_number(location->module) << BMON_ADDRESS_BITS |
+         (location->address & BMON_ADDRESS_MASK);
+}
+
+static void append_calls(Writer *writer) {
+  const Profile *profile = writer->profile;
+  for (guint i = 0; i < profile->arcs->len; i++) {
+    const Arc *arc = &g_array_index(profile->arcs, Arc, i);
+    BmonCalls record = {
+        .caller = arc->caller == NO_ID ? 0 : place_of(profile_location(profile, arc->caller)),
+        .callee = place_of(profile_location(profile, arc->callee)),
+        .calls = arc->calls};
+    append(writer, BMON_CALLS, &record, sizeof record, NULL);
+  }
+}
+
 static BmonRef intern_frame(Writer *writer, BmonRef caller, const Location *location) {
-  Node key = {.caller = caller,
-              .place = (uint64_t)module_number(location->module) << BMON_ADDRESS_BITS |
-                       (location->address & BMON_ADDRESS_MASK)};
+  Node key = {.caller = caller, .place = place_of(location)};
   const Node *known = g_hash_table_lookup(writer->nodes, &key);
   if (known)
     return known->ref;
@@ -204,7 +220,8 @@ static BmonCount blank_count(Writer *writer, Id id) {
   const Trace *trace = profile_trace(writer->profile, id);
   count->thread = writer->threads[trace->thread];
   count->flags = count_flags_of(trace->activity) |
-                 (trace->is_truncated ? BMON_COUNT_TRUNCATED : 0) | leaf_flag(trace);
+                 (trace->is_truncated ? BMON_COUNT_TRUNCATED : 0) |
+                 (trace->is_allocation ? BMON_COUNT_ALLOCATION : 0) | leaf_flag(trace);
   for (uint32_t i = trace->depth; i-- > 0;) {
     const Location *location = profile_location(writer->profile, trace->locations[i]);
     if (location->address_kind != ADDRESS_NONE)
@@ -340,6 +357,7 @@ bool write_bmon(const Profile *profile, FILE *out, GError **error) {
   append_processes(&writer);
   append_modules(&writer);
   append_threads(&writer);
+  append_calls(&writer);
   for (Id id = 0; id < profile->metrics->len; id++)
     append_metric(&writer, id);
   if (writer.bytes->len > BMON_SIZE_LIMIT)

@@ -110,7 +110,9 @@ static void put_header(CallgrindWriter *writer) {
   g_autofree char *unit = text_printable(metric->unit);
   fprintf(writer->out, "desc: Metric: %s (%s)\n", long_name, unit);
   fprintf(writer->out, "desc: Calls: %s\n",
-          profile->arcs->len > 0 ? "counted, with estimated costs" : "samples, not counted calls");
+          profile->arcs->len == 0 ? "samples, not counted calls"
+          : profile->has_stacks   ? "counted; an uncounted one reads 1"
+                                  : "counted, with estimated costs");
   fprintf(writer->out, "positions: line\nevents: %s", name);
   if (writer->event_count > 1)
     fprintf(writer->out, " %s%s", name, profile->has_base ? "Base" : "Negative");

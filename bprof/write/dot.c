@@ -60,9 +60,9 @@ static void put_colour(const DotWriter *writer, const char *attribute, double sh
   fprintf(writer->out, ", %s=\"%.3f %.3f %.3f\"", attribute, hue, saturation, 0.45 + 0.35 * heat);
 }
 
-static void put_calls(const DotWriter *writer, uint64_t calls) {
-  if (calls > 0)
-    fprintf(writer->out, "\\n%" PRIu64 " call%s", calls, plural(calls));
+static void put_calls(const DotWriter *writer, int64_t calls) {
+  if (calls != 0)
+    fprintf(writer->out, "\\n%" PRId64 " call%s", calls, plural(calls));
 }
 
 static void put_node(const DotWriter *writer, const Row *row) {

@@ -13,6 +13,7 @@ bool write_bmon(const Profile *profile, FILE *out, GError **error);
 bool write_pprof(const Profile *profile, FILE *out, GError **error);
 bool write_pprof_uncompressed(const Profile *profile, FILE *out, GError **error);
 bool write_folded(const Profile *profile, FILE *out, GError **error);
+bool write_folded_lines(const Profile *profile, FILE *out, GError **error);
 bool write_callgrind(const Profile *profile, FILE *out, GError **error);
 bool write_dot(const Profile *profile, FILE *out, GError **error);
 

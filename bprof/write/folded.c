@@ -1,4 +1,4 @@
-/* --export=folded: one line for each stack, as flame graph tools read them. */
+/* --export=folded and folded-lines: one line for each stack, as flame graph tools read them. */
 #include "analyze/stacks.h"
 #include "base/notes.h"
 #include "base/text.h"
@@ -10,6 +10,7 @@ typedef struct {
   const Profile *profile;
   GHashTable *spellings; /* by interned name */
   GPtrArray *names;
+  FrameNaming naming;
 } FoldedWriter;
 
 typedef struct {
@@ -31,7 +32,7 @@ static const char *spell(FoldedWriter *writer, const char *name) {
 }
 
 static FoldedLine line_of(FoldedWriter *writer, const Stack *stack) {
-  stack_names(writer->profile, stack->trace, NAMELESS_BY_MODULE, writer->names);
+  stack_names(writer->profile, stack->trace, writer->naming, writer->names);
   guint depth = writer->names->len;
   FoldedLine line = {.frames = g_new0(const char *, depth + 1), .cost = stack->cost};
   for (guint i = 0; i < depth; i++)
@@ -77,11 +78,11 @@ static void put_line(FILE *out, const FoldedLine *line, bool has_base) {
   fputc('\n', out);
 }
 
-bool write_folded(const Profile *profile, FILE *out, G_GNUC_UNUSED GError **error) {
+static bool write_stacks(const Profile *profile, FrameNaming naming, FILE *out) {
   g_autoptr(GHashTable) spellings = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) names = g_ptr_array_new();
-  FoldedWriter writer = {profile, spellings, names};
-  g_autoptr(GArray) stacks = stacks_new(profile, NAMELESS_BY_MODULE);
+  FoldedWriter writer = {profile, spellings, names, naming};
+  g_autoptr(GArray) stacks = stacks_new(profile, naming);
   g_autoptr(GArray) lines = g_array_sized_new(FALSE, FALSE, sizeof(FoldedLine), stacks->len);
   g_array_set_clear_func(lines, clear_line);
   bool has_negative = false;
@@ -102,4 +103,12 @@ bool write_folded(const Profile *profile, FILE *out, G_GNUC_UNUSED GError **erro
   if (has_negative && !profile->has_base)
     note_warning("some stacks have negative weights, which bprof reads but flamegraph.pl drops");
   return true;
+}
+
+bool write_folded(const Profile *profile, FILE *out, G_GNUC_UNUSED GError **error) {
+  return write_stacks(profile, NAMELESS_BY_MODULE, out);
+}
+
+bool write_folded_lines(const Profile *profile, FILE *out, G_GNUC_UNUSED GError **error) {
+  return write_stacks(profile, FRAMES_BY_LINE, out);
 }

@@ -96,6 +96,8 @@ static void put_settings(PprofStream *stream, const Profile *profile) {
   pprof_stream_put(stream, &piece);
   for (guint i = 0; i < profile->comments->len; i++)
     pprof_stream_comment(stream, g_ptr_array_index(profile->comments, i));
+  if (profile->is_repeated)
+    pprof_stream_remark(stream, (const char *[]){REMARK_REPEATED, NULL});
   g_autofree char *corrections =
       g_strdup_printf("%u", ALL_CORRECTIONS & ~profile->corrections_barred);
   pprof_stream_remark(stream, (const char *[]){REMARK_CORRECTED, corrections, NULL});

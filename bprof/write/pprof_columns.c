@@ -85,6 +85,12 @@ static void remark_on_metric(PprofStream *stream, const Metric *metric) {
   g_ascii_dtostr(unsampled, sizeof unsampled, metric->unsampled);
   pprof_stream_remark(stream,
                       (const char *[]){REMARK_METRIC, metric->name, period, unsampled, NULL});
+  for (guint i = 0; metric->runs->len > 1 && i < metric->runs->len; i++) {
+    g_autofree char *number = g_strdup_printf("%u", i + 1);
+    char weight[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(weight, sizeof weight, g_array_index(metric->runs, RunTotal, i).weight);
+    pprof_stream_remark(stream, (const char *[]){REMARK_RUN, metric->name, number, weight, NULL});
+  }
 }
 
 /* The weight comes last, because some readers take the last value whatever the default is. */
@@ -166,6 +172,6 @@ bool pprof_sample_values(PprofColumnSet *set, Id trace, Pprof__Sample *message) 
 
 bool pprof_arc_values(PprofColumnSet *set, const Arc *arc, Pprof__Sample *message) {
   memset(set->values, 0, set->count * sizeof *set->values);
-  set->values[set->calls] = MIN(arc->calls, INT64_MAX);
+  set->values[set->calls] = arc->calls;
   return point_at_values(set, message);
 }

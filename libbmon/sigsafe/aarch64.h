@@ -57,6 +57,19 @@ static inline bool arch_is_stub(const uint8_t *code) {
   return false;
 }
 
+#define ARCH_READ_REGISTERS(pc, sp, fp, spare)                                                     \
+  do {                                                                                             \
+    register uintptr_t a __asm__("x9"), b __asm__("x10"), c __asm__("x11"), d __asm__("x12");      \
+    __asm__ volatile("adr %0, . + 4\n mov %1, sp\n mov %2, x29\n mov %3, x19"                      \
+                     : "=r"(a), "=r"(b), "=r"(c), "=r"(d));                                        \
+    (pc) = a, (sp) = b, (fp) = c, (spare) = d;                                                     \
+  } while (0)
+
+#define ARCH_CALL_ON_STACK                                                                         \
+  ".cfi_startproc\n stp x29, x30, [sp, -16]!\n mov x29, sp\n .cfi_def_cfa x29, 16\n"               \
+  ".cfi_offset x29, -16\n .cfi_offset x30, -8\n mov sp, x2\n blr x1\n mov sp, x29\n"               \
+  "ldp x29, x30, [sp], 16\n .cfi_def_cfa sp, 0\n ret\n .cfi_endproc\n"
+
 /* The page before this one need not be mapped. */
 static inline bool arch_just_called_kernel(const mcontext_t *context) {
   return context->pc % 4096 != 0 &&

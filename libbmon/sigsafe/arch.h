@@ -5,6 +5,8 @@
  *   CODE_ALIGNMENT                of an instruction
  *   CODE_WINDOW                   how many bytes the arch_is_* functions read
  *   STUB_RULE                     how to leave a linker stub, as {cfa, return address}
+ *   ARCH_READ_REGISTERS()         those of CallerRegisters in walk.h, at that very place
+ *   ARCH_CALL_ON_STACK            the code of f(data, function, top), which calls on another stack
  *   arch_syscall()                returns -errno, and is no cancellation point
  *   arch_registers()              the registers of an interrupted context, and its pc
  *   arch_strip_signature()        a return address without its pointer authentication code

@@ -1,5 +1,6 @@
 #include "handler.h"
 
+#include "overhead.h"
 #include "process.h"
 #include "program_actions.h"
 #include "sample_signal.h"
@@ -35,8 +36,10 @@ static BmonCount *find_count(Thread *thread, const mcontext_t *context, Mode mod
 }
 
 static void count_sample(Thread *thread, const ucontext_t *context, Charge charge) {
-  if (!has_stack_room(context)) {
-    process_note_loss(LOSS_SMALL_STACK, NULL, charge.weight_ns);
+  const char *loss =
+      has_stack_room(context) ? overhead_cause(thread, &context->uc_mcontext) : LOSS_SMALL_STACK;
+  if (loss) {
+    process_note_loss(loss, NULL, charge.weight_ns);
     return;
   }
   BmonCount *count = find_count(thread, &context->uc_mcontext, charge.mode);

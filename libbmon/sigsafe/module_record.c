@@ -102,6 +102,10 @@ unsigned module_number(const Module *module) {
   return numbers[module->id];
 }
 
+unsigned known_module_number(const Module *module) {
+  return numbers[module->id];
+}
+
 void modules_forget_numbers(void) {
   for (size_t id = 0; has_numbers && id < MODULE_ID_COUNT; id++)
     if (numbers[id])

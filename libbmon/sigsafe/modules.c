@@ -1,10 +1,12 @@
 #include "modules.h"
 
-#include "state.h"
+#include "../bmon_format.h"
+#include "system.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
-enum { MOST_RESIDENTS = 4, SMALLEST_PAGE = 4096 };
+enum { MOST_RESIDENTS = 5, SMALLEST_PAGE = 4096 };
 
 /* Three fields that follow each other in the private part of glibc's link_map. */
 typedef struct {
@@ -145,22 +147,60 @@ static bool is_within(const Module *resident, uintptr_t address) {
           module_holds(resident, address, 1, 0));
 }
 
-const Module *module_at(uintptr_t address, Module *scratch) {
+static const Module *resident_at(uintptr_t address) {
   for (size_t i = 0; i < resident_count; i++)
     if (is_within(&residents[i], address))
       return &residents[i];
-  struct dl_find_object found;
-  if (_dl_find_object((void *)address, &found) != 0 || !found.dlfo_link_map)
-    return NULL;
-  LoaderView view = find_headers(&found);
+  return NULL;
+}
+
+static bool find_library(uintptr_t address, struct dl_find_object *found) {
+  return _dl_find_object((void *)address, found) == 0 && found->dlfo_link_map;
+}
+
+static const Module *describe_library(const struct dl_find_object *found, Module *scratch) {
+  LoaderView view = find_headers(found);
   if (!view.headers)
     return NULL;
-  *scratch = (Module){.start = (uintptr_t)found.dlfo_map_start,
-                      .end = (uintptr_t)found.dlfo_map_end,
-                      .bias = found.dlfo_link_map->l_addr,
+  *scratch = (Module){.start = (uintptr_t)found->dlfo_map_start,
+                      .end = (uintptr_t)found->dlfo_map_end,
+                      .bias = found->dlfo_link_map->l_addr,
                       .headers = view.headers,
                       .header_count = view.header_count,
-                      .name = found.dlfo_link_map->l_name};
+                      .name = found->dlfo_link_map->l_name};
   scratch->id = identify(scratch);
   return scratch->id ? scratch : NULL;
+}
+
+const Module *module_at(uintptr_t address, Module *scratch) {
+  const Module *resident = resident_at(address);
+  struct dl_find_object found;
+  return resident || !find_library(address, &found) ? resident : describe_library(&found, scratch);
+}
+
+/* Another library may have taken an unloaded one's place, to the byte. Whichever is there, its
+ * first page can be read, and only the same build has the same id in it. */
+const Module *module_at_recent(RecentModules *recent, uintptr_t address, Module *scratch) {
+  const Module *module = resident_at(address);
+  struct dl_find_object found;
+  if (module || !find_library(address, &found))
+    return module;
+  for (__auto_type entry = recent->entries; entry < recent->entries + RECENT_MODULE_COUNT; entry++)
+    if (entry->link_map == found.dlfo_link_map &&
+        entry->module.start == (uintptr_t)found.dlfo_map_start &&
+        entry->module.name == found.dlfo_link_map->l_name &&
+        memcmp(entry->id_place, &entry->id_word, sizeof entry->id_word) == 0)
+      return &entry->module;
+  const uint8_t *id = NULL;
+  module = describe_library(&found, scratch);
+  if (!module || module_build_id(module, &id) < sizeof(uint64_t) ||
+      (uintptr_t)id + sizeof(uint64_t) - module->start > SMALLEST_PAGE ||
+      (uintptr_t)module->headers - module->start > SMALLEST_PAGE)
+    return module;
+  __auto_type entry = &recent->entries[recent->oldest++ % RECENT_MODULE_COUNT];
+  entry->module = *module;
+  entry->link_map = found.dlfo_link_map;
+  entry->id_place = id;
+  memcpy(&entry->id_word, id, sizeof entry->id_word);
+  return module;
 }

@@ -31,6 +31,20 @@ const Module *modules_program(void);
 /* The module at `address`, or NULL. The result may be `scratch`. */
 const Module *module_at(uintptr_t address, Module *scratch);
 
+/* The libraries that one thread has met lately, each with a word of its build id. */
+enum { RECENT_MODULE_COUNT = 4 };
+typedef struct {
+  struct {
+    Module module;
+    const void *link_map, *id_place;
+    uint64_t id_word;
+  } entries[RECENT_MODULE_COUNT];
+  unsigned oldest;
+} RecentModules;
+
+/* The same as module_at, but quick for such a library. The result lasts until the next call. */
+const Module *module_at_recent(RecentModules *recent, uintptr_t address, Module *scratch);
+
 /* Whether these bytes lie in one loaded segment that has all of the PF_ `flags`. */
 bool module_holds(const Module *module, uintptr_t address, size_t size, unsigned flags);
 

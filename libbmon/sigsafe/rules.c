@@ -52,11 +52,12 @@ static Rule make_rule(const Module *module, uintptr_t address) {
   return rule;
 }
 
-static bool find_rule(uint64_t key, const Module *module, uintptr_t address, Rule *rule) {
+static bool find_rule(uint64_t key, const Module *module, uintptr_t address, bool must_be_quick,
+                      Rule *rule) {
   Entry *set = cache[mix(key) >> (64 - SET_BITS)];
   if (look_up(set, key, rule))
     return true;
-  if (!try_lock())
+  if (must_be_quick || !try_lock())
     return false;
   *rule = make_rule(module, address);
   remember(set, key, rule);
@@ -64,10 +65,11 @@ static bool find_rule(uint64_t key, const Module *module, uintptr_t address, Rul
   return true;
 }
 
-const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address) {
+const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address,
+                     bool must_be_quick) {
   uint64_t key = (uint64_t)module->id << BMON_ADDRESS_BITS | (address - module->start);
   size_t slot = mix(key) >> (64 - RECENT_BITS);
   if (recent[slot].key != key)
-    recent[slot].key = find_rule(key, module, address, &recent[slot].rule) ? key : 0;
+    recent[slot].key = find_rule(key, module, address, must_be_quick, &recent[slot].rule) ? key : 0;
   return recent[slot].key ? &recent[slot].rule : NULL;
 }

@@ -7,6 +7,7 @@
 
 /* `address` lies within the frame's current instruction. NULL if the rule is not known yet and
  * another thread holds the lock. */
-const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address);
+const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address,
+                     bool must_be_quick);
 
 #endif

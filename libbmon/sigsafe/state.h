@@ -5,6 +5,7 @@
 
 #include "../bmon_format.h"
 #include "clocks.h"
+#include "modules.h"
 #include "rule.h"
 #include "system.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   uint64_t tick_ns; /* the kernel's */
   uint32_t depth;
   bool start_paused;
+  bool counts_calls;
   bool collecting;       /* for `bprof --record` */
   bool directory_chosen; /* else the profile follows the program to where it exits */
   char directory[PATH_MAX];
@@ -45,6 +47,9 @@ typedef struct {
   bool mask_omits_signal; /* the program's wholesale mask left our signal out */
   bool is_changing_mask;  /* libbmon is, so a signal that arrives was not held back */
   bool in_handler;
+  /* While libbmon works outside its handler: the loss to note for that time. Else NULL. The stack
+   * walker is then in use, so no sample is taken. */
+  const char *errand;
 
   uint64_t postponed_ns;   /* of samples that would have had to wait */
   BmonThread *record;      /* NULL until the first sample */
@@ -54,6 +59,8 @@ typedef struct {
 
   /* The rest stays when the memory passes to another thread. */
   stack_t own_altstack;
+  struct CallTable *calls; /* see calls.h */
+  RecentModules recent_modules;
   RecentRules recent_rules;
   uint64_t places[]; /* room for one stack */
 } Thread;

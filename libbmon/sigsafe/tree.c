@@ -49,13 +49,19 @@ static inline BmonRef find_node(BmonRef parent, BmonKind kind, uint64_t key) {
   }
 }
 
-BmonCount *tree_count(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags) {
-  BmonRef frame = 0;
-  while (depth > 0) {
-    frame = find_node(frame, BMON_FRAME, places[--depth]);
-    if (!frame)
-      return NULL;
+bool tree_frame(const uint64_t *places, size_t depth, BmonRef *leaf) {
+  for (*leaf = 0; depth > 0;) {
+    *leaf = find_node(*leaf, BMON_FRAME, places[--depth]);
+    if (!*leaf)
+      return false;
   }
+  return true;
+}
+
+BmonCount *tree_count(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags) {
+  BmonRef frame;
+  if (!tree_frame(places, depth, &frame))
+    return NULL;
   uint64_t key = (uint64_t)(flags | BMON_COUNT_TIMED) << 32 | thread;
   BmonRef count = find_node(frame, BMON_COUNT, key);
   return count ? store_at(count) : NULL;

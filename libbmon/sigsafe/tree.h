@@ -4,6 +4,12 @@
 
 #include "../bmon_format.h"
 
+#include <stdbool.h>
+
+/* Finds the innermost frame of a stack, which is given innermost first. False if it is new and the
+ * store has no room. */
+bool tree_frame(const uint64_t *places, size_t depth, BmonRef *leaf);
+
 /* The first count of a stack, given innermost first. NULL if it is new and the store has no room.
  */
 BmonCount *tree_count(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags);

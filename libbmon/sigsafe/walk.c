@@ -88,35 +88,66 @@ static const Rule *rule_without_module(Walk *walk) {
   return readable && arch_is_signal_return((const uint8_t *)walk->pc) ? &signal_frame : &not_code;
 }
 
-WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) {
-  Walk walk = {.thread = thread, .safe_from = thread->stack_high};
-  enter_context(&walk, context);
+static inline __attribute__((always_inline)) WalkResult walk_on(Thread *thread, Walk *walk,
+                                                                bool must_be_quick, size_t *depth) {
   Module scratch;
   const Module *module = NULL;
   uint64_t number = 0;
   for (*depth = 0; *depth < settings.depth;) {
-    uintptr_t address = walk.pc - !walk.interrupted;
+    uintptr_t address = walk->pc - !walk->interrupted;
     if (!module || address < module->start || address >= module->end) {
-      module = module_at(address, &scratch);
-      number = module ? module_number(module) : 0;
+      module = module_at_recent(&thread->recent_modules, address, &scratch);
+      number = !module ? 0 : must_be_quick ? known_module_number(module) : module_number(module);
     }
-    const Rule *rule =
-        module ? rule_for(thread->recent_rules, module, address) : rule_without_module(&walk);
+    const Rule *rule = module ? rule_for(thread->recent_rules, module, address, must_be_quick)
+                              : rule_without_module(walk);
     if (!rule || (module && !number))
       return WALK_BLOCKED;
     Rule bare;
-    if (rule->kind == RULE_UNKNOWN && walk.interrupted &&
-        find_bare_leaf_rule(module, walk.pc, walk.bases[REGISTER_SP], &bare))
+    if (rule->kind == RULE_UNKNOWN && walk->interrupted &&
+        find_bare_leaf_rule(module, walk->pc, walk->bases[REGISTER_SP], &bare))
       rule = &bare;
-    if (rule->kind == RULE_NOT_CODE && !walk.interrupted)
+    if (rule->kind == RULE_NOT_CODE && !walk->interrupted)
       break;
     uintptr_t offset = module ? address - module->bias : address;
     thread->places[(*depth)++] = number << BMON_ADDRESS_BITS | (offset & ADDRESS_MASK);
     if (rule->kind == RULE_OUTERMOST)
       return WALK_WHOLE;
-    if (rule->kind == RULE_SIGNAL ? !leave_signal_frame(&walk)
-                                  : rule->kind != RULE_STEP || !step(&walk, rule))
+    if (rule->kind == RULE_SIGNAL ? !leave_signal_frame(walk)
+                                  : rule->kind != RULE_STEP || !step(walk, rule))
       break;
   }
   return WALK_TRUNCATED;
+}
+
+WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth) {
+  Walk walk = {.thread = thread, .safe_from = thread->stack_high};
+  enter_context(&walk, context);
+  return walk_on(thread, &walk, false, depth);
+}
+
+WalkResult walk_callers(Thread *thread, const CallerRegisters *from, bool must_be_quick,
+                        size_t *depth) {
+  Walk walk; /* clearing all its bases would take as long as a few frames */
+  walk.pc = from->pc;
+  walk.interrupted = false;
+  walk.known =
+      UINT64_C(1) << REGISTER_SP | UINT64_C(1) << REGISTER_FP | UINT64_C(1) << REGISTER_SPARE;
+  walk.bases[REGISTER_SP] = from->sp;
+  walk.bases[REGISTER_FP] = from->fp;
+  walk.bases[REGISTER_SPARE] = from->spare;
+  walk.thread = thread;
+  walk.safe_from = from->sp >= thread->stack_low && from->sp < thread->stack_high
+                       ? from->sp
+                       : thread->stack_high;
+  walk.probed_page = 0;
+  return walk_on(thread, &walk, must_be_quick, depth);
+}
+
+bool find_place(uintptr_t address, uint64_t *place) {
+  Module scratch;
+  const Module *module = module_at(address, &scratch);
+  uint64_t number = module ? module_number(module) : 0;
+  *place = number << BMON_ADDRESS_BITS | ((address - (module ? module->bias : 0)) & ADDRESS_MASK);
+  return !module || number;
 }

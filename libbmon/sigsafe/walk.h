@@ -13,4 +13,17 @@ typedef enum {
 /* Fills thread->places, innermost first, and sets *depth. */
 WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth);
 
+/* The registers that a walk needs, of a frame that has made a call and is still live. */
+typedef struct {
+  uintptr_t pc, sp, fp, spare;
+} CallerRegisters;
+
+/* The same, outside the handler. With `must_be_quick`, it uses only what is known already: it takes
+ * no lock, and needs little stack. */
+WalkResult walk_callers(Thread *thread, const CallerRegisters *from, bool must_be_quick,
+                        size_t *depth);
+
+/* An address as a frame's `place`. False if its module cannot be recorded now. */
+bool find_place(uintptr_t address, uint64_t *place);
+
 #endif

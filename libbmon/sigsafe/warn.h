@@ -2,7 +2,15 @@
 #ifndef BMON_SIGSAFE_WARN_H
 #define BMON_SIGSAFE_WARN_H
 
-typedef enum { ABOUT_HZ, ABOUT_DEPTH, ABOUT_PAUSED, ABOUT_ROOM, ABOUT_RECORDING } Topic;
+typedef enum {
+  ABOUT_HZ,
+  ABOUT_DEPTH,
+  ABOUT_PAUSED,
+  ABOUT_ROOM,
+  ABOUT_RECORDING,
+  ABOUT_COUNTS,
+  ABOUT_HEAP
+} Topic;
 
 /* Notes what standard error is. Should the program put another file there, we keep silent. */
 void warnings_start(void);

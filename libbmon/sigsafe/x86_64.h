@@ -49,6 +49,15 @@ static inline bool arch_is_stub(const uint8_t *code) {
   return code[0] == 0xff && code[1] == 0x25; /* jmp *slot(%rip) */
 }
 
+#define ARCH_READ_REGISTERS(pc, sp, fp, spare)                                                     \
+  __asm__ volatile("lea 1(%%rip), %0\n mov %%rsp, %1\n mov %%rbp, %2\n mov %%rbx, %3"              \
+                   : "=&a"(pc), "=&c"(sp), "=&d"(fp), "=&S"(spare))
+
+#define ARCH_CALL_ON_STACK                                                                         \
+  ".cfi_startproc\n push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n mov %rsp, %rbp\n" \
+  ".cfi_def_cfa_register %rbp\n mov %rdx, %rsp\n call *%rsi\n leave\n .cfi_def_cfa %rsp, 8\n "     \
+  "ret\n .cfi_endproc\n"
+
 /* `syscall` leaves the address of its end in rcx. */
 static inline bool arch_just_called_kernel(const mcontext_t *context) {
   return context->gregs[REG_RCX] == context->gregs[REG_RIP];

@@ -34,10 +34,12 @@ COMMANDS = {
 }
 
 READ_CONSOLE = """
+const WARNING = 1, INFO = 8;
 const errors = Services.console.getMessageArray()
-  .filter((entry) => /^(file|http):/.test(entry.sourceName || "") && !(entry.flags & 9));
+  .filter(({ sourceName = "", flags, message }) => /Content-Security-Policy/.test(message) ||
+    (/^(file|http):/.test(sourceName) && !(flags & (WARNING | INFO))));
 Services.console.reset();
-return errors.map(({ errorMessage }) => errorMessage);
+return errors.map(({ message }) => message);
 """
 
 
@@ -61,6 +63,7 @@ class Marionette:
         return result["value"] if isinstance(result, dict) and set(result) == {"value"} else result
 
     def execute(self, command, parameters):
+        parameters.pop("sessionId", None)
         if command == "getLog":
             self.call("Marionette:SetContext", {"value": "chrome"})
             errors = self.call("WebDriver:ExecuteScript", {"script": READ_CONSOLE, "args": []})

@@ -29,7 +29,7 @@ typedef struct {
 static char **edit_environment(Recorder *recorder, char **environment) {
   const Inside *inside = (Inside *)recorder;
   return preload_environment(inside->preload, environment, inside->collection->directory,
-                             inside->options->hz);
+                             inside->options);
 }
 
 static struct pollfd *door_of(const Inside *inside) {
@@ -122,6 +122,12 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
   if (has_command &&
       unrecorded.weight > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns))
     warn_of_unrecorded(profile, unrecorded);
+  if (inside->options->heap_bytes && profile_find_metric(profile, BMON_ALLOC_SPACE) == NO_ID &&
+      !has_warned)
+    note_warning("--heap saw no allocation in %s; %s", target->name,
+                 inside->options->heap_bytes > 1
+                     ? "if it allocates little, use --heap=1"
+                     : "memory from mmap, or from an allocator of its own, is out of its sight");
   inside->was_filled = true;
   return true;
 }
@@ -156,7 +162,7 @@ Recorder *inside_recorder_new(const RecordOptions *options, const ProfileHome *h
                                       .fill = fill,
                                       .keep_files = keep_files,
                                       .free = free_inside};
-  g_autoptr(Preload) preload = preload_find(error);
+  g_autoptr(Preload) preload = preload_find(options->heap_bytes, error);
   Collection *collection = preload ? collection_create(home, error) : NULL;
   if (!collection)
     return NULL;

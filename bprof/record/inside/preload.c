@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* The way from BINDIR to PKGLIBDIR, followed from `bin_directory`. */
-static char *installed_library(const char *bin_directory) {
+static char *installed_library(const char *bin_directory, const char *name) {
   g_autofree char *bindir = g_canonicalize_filename(BINDIR, "/");
   g_autofree char *libdir = g_canonicalize_filename(PKGLIBDIR, "/");
   g_auto(GStrv) from = g_strsplit(bindir, "/", 0);
@@ -23,15 +23,17 @@ static char *installed_library(const char *bin_directory) {
     g_string_append(way, "../");
   for (size_t i = shared; to[i]; i++)
     g_string_append_printf(way, "%s/", to[i]);
-  return g_canonicalize_filename(g_string_append(way, PRELOAD_NAME)->str, bin_directory);
+  return g_canonicalize_filename(g_string_append(way, name)->str, bin_directory);
 }
 
-static char *find_library(GError **error) {
+static char *find_library(const char *name, GError **error) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *directory = self ? g_path_get_dirname(self) : g_strdup(BINDIR);
-  g_autofree char *built = g_canonicalize_filename("../libbmon/" PRELOAD_NAME, directory);
-  g_autofree char *installed = installed_library(directory);
-  const char *places[] = {installed, built, PKGLIBDIR "/" PRELOAD_NAME};
+  g_autofree char *in_build_tree = g_build_filename("../libbmon", name, NULL);
+  g_autofree char *built = g_canonicalize_filename(in_build_tree, directory);
+  g_autofree char *installed = installed_library(directory, name);
+  g_autofree char *configured = g_build_filename(PKGLIBDIR, name, NULL);
+  const char *places[] = {installed, built, configured};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
     if (access(places[i], R_OK) == 0)
       return g_strdup(places[i]);
@@ -87,8 +89,8 @@ static bool copy_for_all_users(Preload *preload, const char *library) {
          chmod(preload->path, 0644) == 0;
 }
 
-Preload *preload_find(GError **error) {
-  g_autofree char *library = find_library(error);
+Preload *preload_find(bool tracks_heap, GError **error) {
+  g_autofree char *library = find_library(tracks_heap ? "heap/" PRELOAD_NAME : PRELOAD_NAME, error);
   if (!library)
     return NULL;
   /* Root's command may change its user. The loader would then complain in each program. */
@@ -126,14 +128,21 @@ static char **append_to_list(char **environment, const char *variable, const cha
 }
 
 char **preload_environment(const Preload *preload, char **environment, const char *directory,
-                           unsigned hz) {
-  environment = append_to_list(environment, "LD_PRELOAD", preload->path);
+                           const RecordOptions *options) {
+  /* An allocator that the user preloads must come behind our wrappers. */
+  const char *theirs = g_environ_getenv(environment, "LD_PRELOAD");
+  g_autofree char *first = g_strconcat(preload->path, theirs ? ":" : NULL, theirs, NULL);
+  g_autofree char *bytes = g_strdup_printf("%u", options->heap_bytes);
+  environment = options->heap_bytes
+                    ? g_environ_setenv(g_environ_setenv(environment, "LD_PRELOAD", first, TRUE),
+                                       BMON_ENV_HEAP, bytes, TRUE)
+                    : append_to_list(environment, "LD_PRELOAD", preload->path);
   /* AddressSanitizer would end a program in which a library is loaded before its own. libbmon
    * turns that off too, but not in a program that sets its own default options. */
   environment = append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
   environment = g_environ_setenv(environment, BMON_ENV_COLLECT, directory, TRUE);
-  g_autofree char *rate = g_strdup_printf("%u", hz);
-  return hz ? g_environ_setenv(environment, "BPROF_HZ", rate, TRUE) : environment;
+  g_autofree char *rate = g_strdup_printf("%u", options->hz);
+  return options->hz ? g_environ_setenv(environment, "BPROF_HZ", rate, TRUE) : environment;
 }
 
 /* NULL where the file's kind is no obstacle. */

@@ -2,6 +2,8 @@
 #ifndef BPROF_RECORD_INSIDE_PRELOAD_H
 #define BPROF_RECORD_INSIDE_PRELOAD_H
 
+#include "record/request.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
@@ -13,7 +15,7 @@ typedef struct {
 } Preload;
 
 /* Looks beside the running bprof, so that a build tree and a moved prefix both work. */
-Preload *preload_find(GError **error);
+Preload *preload_find(bool tracks_heap, GError **error);
 
 /* Leaves a link or copy in place for processes that still run, whose children will load it. */
 void preload_keep(Preload *preload);
@@ -23,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preload, preload_free)
 
 /* Changes an environment, as g_environ_setenv does, so that a command records into `directory`. */
 char **preload_environment(const Preload *preload, char **environment, const char *directory,
-                           unsigned hz);
+                           const RecordOptions *options);
 
 /* Why the command of this name loaded no libbmon, and the remedy. The caller frees it. */
 char *preload_explain_failure(const char *command);

@@ -80,8 +80,9 @@ export function formatError({ profile, scale, total, metric, hasIntervals }, cos
 export function briefName(name) {
   if (name.length <= 48) return name;
   let brief = "", depth = 0;
-  // Operators and the anonymous namespace have brackets that enclose no arguments.
-  for (const [token] of name.matchAll(/operator(?:\(\)|[<>=-]+)|\(anonymous namespace\)|->|^<|./gs))
+  // Operators, the anonymous namespace and Go's receivers have brackets that enclose no arguments.
+  const tokens = /operator(?:\(\)|[<>=-]+)|\(anonymous namespace\)|\([^()]*\)\.\b|->|^<|./gs;
+  for (const [token] of name.matchAll(tokens))
     if (token === "(" || token === "<" && brief) brief += depth++ ? "" : `${token}…`;
     else if ((token === ")" || token === ">") && depth) brief += --depth ? "" : token;
     else if (!depth) brief += token;
@@ -95,11 +96,11 @@ export function briefName(name) {
  */
 export function splitName(name) {
   let depth = 0, split = 0;
-  for (const { 0: token, index = 0 } of name.matchAll(/\boperator\b|::|[<>()]/g)) {
+  for (const { 0: token, index = 0 } of name.matchAll(/\boperator\b|::|\b\/\b|[<>()]/g)) {
     if (token === "operator" && !depth) break;
     if (token === "<" || token === "(") depth++;
     else if (token === ">" || token === ")") depth--;
-    else if (token === "::" && !depth) split = index + 2;
+    else if (!depth && token !== "operator") split = index + token.length;
   }
   return [name.slice(0, split), name.slice(split)];
 }

@@ -2,7 +2,7 @@
 import { Analysis } from "./analysis.js";
 import { partOf } from "./controls.js";
 import { fill, h, hasModifier, isFocusAboveViews, notice } from "./dom.js";
-import { formatCount } from "./format.js";
+import { formatShare } from "./format.js";
 import { Header } from "./header.js";
 import { loadProfile } from "./profile.js";
 import { followRoute, indexParam, param, rememberedParams, urlOf, visit } from "./route.js";
@@ -93,9 +93,10 @@ class Page {
     this.analysis = this.chosenAnalysis();
     this.header.show(this.analysis);
     this.timeline.show(this.analysis);
-    const { samples } = this.analysis.truncated;
-    fill(this.truncation, samples ? `${formatCount(samples)} of the samples lack their outer ` +
-      "frames, so the inclusive cost of those callers is too low." : null);
+    const { truncated, size } = this.analysis;
+    fill(this.truncation, Math.abs(truncated.weight) + truncated.baseWeight > size / 100
+      ? "Some stacks lack their outer frames, so the inclusive cost of those callers is too low " +
+        `by up to ${formatShare(this.analysis, truncated.weight)}.` : null);
     document.title = `${title} · ${this.profile.title} · bprof`;
     const obstacle = obstacleTo(key, this.analysis);
     this.view = !obstacle ? make(this.analysis) : partOf(h("div", "overview",

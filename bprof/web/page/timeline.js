@@ -10,6 +10,9 @@ import { timesOf } from "./times.js";
 const LANE_HEIGHTS = { least: 14, most: 30, together: 90 };
 const LANE_GAP = 2;
 const PIXELS_PER_BIN = 2;
+/** A finer bin would show the scheduler's turns and the sampling, and not the program. */
+const FINEST_BIN_NS = 10e6;
+const FEWEST_BINS = 60;
 const PIXELS_PER_TICK = 110;
 const EDGE_REACH = 6;
 const TIME = { name: "", unit: "nanoseconds", unsampled: 0, hasTimes: false };
@@ -78,7 +81,8 @@ export class Timeline {
   layOut() {
     this.width = this.element.hidden ? 0 : this.plot.clientWidth;
     if (!this.width) return;
-    this.lanes = lanesOf(this.profile, this.metric, Math.ceil(this.width / PIXELS_PER_BIN));
+    this.lanes = lanesOf(this.profile, this.metric,
+      Math.ceil(clamp(this.length / FINEST_BIN_NS, FEWEST_BINS, this.width / PIXELS_PER_BIN)));
     this.element.style.setProperty("--lane", `${this.laneHeight()}px`);
     fill(this.labels, ...this.lanes.map(({ label, threads }) => {
       if (threads.length !== 1) return h("span", { title: label }, label);

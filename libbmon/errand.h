@@ -1,0 +1,19 @@
+/* Work that libbmon does for the program's call, outside its handler: it may wait, and may use the
+ * stack walker and the store. */
+#ifndef BMON_ERRAND_H
+#define BMON_ERRAND_H
+
+#include "sigsafe/state.h"
+
+/* Returns false to be tried again, as when another thread has a lock. With `is_last_try` it must
+ * make do. `thread` may be a stand-in for one that libbmon does not know. */
+typedef bool Errand(Thread *thread, void *data, bool is_last_try);
+
+/* Runs it with the profile open and all signals blocked, on libbmon's own stack, as the program's
+ * may be nearly used up. It keeps errno. Does nothing if the process is not being sampled. `cause`
+ * is the loss to note for the time. */
+void errand_run(const char *cause, Errand *errand, void *data);
+
+void errands_forget_after_fork(void);
+
+#endif

@@ -1,0 +1,73 @@
+#include "table.h"
+
+#include "../sigsafe/system.h"
+
+#include <sys/mman.h>
+
+enum { FIRST_BITS = 10, NEIGHBOUR_BITS = 4, ALIGNMENT_BITS = 4 };
+
+static size_t mask_of(const WordTable *table) {
+  return ((size_t)1 << table->bits) - 1;
+}
+
+/* Blocks that lie side by side are mostly made and freed together, so their items do too. */
+static size_t home_of(const WordTable *table, uint64_t key) {
+  uint64_t block = key >> ALIGNMENT_BITS;
+  return ((mix(block >> NEIGHBOUR_BITS) >> (64 - table->bits)) +
+          (block & ((1 << NEIGHBOUR_BITS) - 1))) &
+         mask_of(table);
+}
+
+/* The item with that key, or else the free one where it belongs. */
+static TableItem *probe(const WordTable *table, uint64_t key) {
+  size_t at = home_of(table, key);
+  while (table->items[at].key && table->items[at].key != key)
+    at = (at + 1) & mask_of(table);
+  return &table->items[at];
+}
+
+TableItem *table_find(const WordTable *table, uint64_t key) {
+  TableItem *item = table->items ? probe(table, key) : NULL;
+  return item && item->key ? item : NULL;
+}
+
+void table_clear(WordTable *table) {
+  if (table->items)
+    SYS(munmap, table->items, sizeof(TableItem) << table->bits);
+  *table = (WordTable){0};
+}
+
+static bool grow(WordTable *table) {
+  WordTable larger = {.count = table->count, .bits = table->items ? table->bits + 1 : FIRST_BITS};
+  long block = SYS(mmap, NULL, sizeof(TableItem) << larger.bits, PROT_READ | PROT_WRITE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (block < 0)
+    return false;
+  larger.items = (TableItem *)block;
+  for (size_t at = 0; table->items && at <= mask_of(table); at++)
+    if (table->items[at].key)
+      *probe(&larger, table->items[at].key) = table->items[at];
+  table_clear(table);
+  *table = larger;
+  return true;
+}
+
+bool table_add(WordTable *table, TableItem item) {
+  if (2 * table->count >= mask_of(table) && !grow(table))
+    return false;
+  *probe(table, item.key) = item;
+  table->count++;
+  return true;
+}
+
+/* Later items move up into the hole, unless that would put them before their home. */
+void table_remove(WordTable *table, TableItem *item) {
+  size_t mask = mask_of(table), hole = item - table->items;
+  for (size_t at = (hole + 1) & mask; table->items[at].key; at = (at + 1) & mask)
+    if (((at - home_of(table, table->items[at].key)) & mask) >= ((at - hole) & mask)) {
+      table->items[hole] = table->items[at];
+      hole = at;
+    }
+  table->items[hole].key = 0;
+  table->count--;
+}

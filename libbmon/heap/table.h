@@ -1,0 +1,32 @@
+/* A hash table from a word to a few more, in memory straight from the kernel. It has no lock. */
+#ifndef BMON_HEAP_TABLE_H
+#define BMON_HEAP_TABLE_H
+
+#include "chance.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  uint64_t key; /* never 0 */
+  void *site;
+  Worth worth;
+} TableItem;
+
+/* All zero is an empty table. */
+typedef struct {
+  TableItem *items;
+  size_t count;
+  int bits; /* it has room for 2^bits */
+} WordTable;
+
+/* NULL if absent. The item stays in place until the next change. */
+TableItem *table_find(const WordTable *table, uint64_t key);
+
+/* The key must be absent. False if there is no memory. */
+bool table_add(WordTable *table, TableItem item);
+
+void table_remove(WordTable *table, TableItem *item);
+void table_clear(WordTable *table);
+
+#endif

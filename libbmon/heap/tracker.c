@@ -1,0 +1,181 @@
+#include "tracker.h"
+
+#include "../errand.h"
+#include "../runtime.h"
+#include "../sigsafe/process.h"
+#include "../sigsafe/store.h"
+#include "../sigsafe/tree.h"
+#include "../sigsafe/walk.h"
+#include "../sigsafe/warn.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* An allocator's operator new may lie between two of our wrappers, but no more frames than this. */
+enum { MOST_OWN_FRAMES = 8 };
+
+/* Where every block is picked, the count only has to differ from one pick to the next. */
+enum { SERIAL_MASK = 0xffffff };
+
+__thread int64_t bytes_to_pick;
+static __thread uint64_t random_state; /* 0 until the thread's first gap is drawn */
+static __thread bool is_inside;        /* so a signal handler that allocates is not counted */
+
+static uint64_t mean_bytes; /* 0 until we have started */
+static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+
+typedef struct {
+  CallerRegisters from;
+  TableItem block;
+} Pick;
+
+void heap_forget_after_fork(void) {
+  lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+  books_forget();
+  random_state = 0;
+  bytes_to_pick = 0;
+}
+
+void heap_start(void) {
+  const char *text = secure_getenv(BMON_ENV_HEAP);
+  mean_bytes = text ? strtoull(text, NULL, 10) : 0;
+}
+
+static void warn_of_no_room(void) {
+  WARN(ABOUT_HEAP, "there was no room to track every allocation, so some are missing from the "
+                   "profile; give --heap more bytes, or the program more memory or disk space");
+}
+
+/* Returns how many of the innermost frames are libbmon's, or lie between those. */
+static size_t count_own_frames(const uint64_t *places, size_t depth) {
+  size_t count = 0;
+  for (size_t i = 0; i < depth && i < MOST_OWN_FRAMES; i++)
+    if (places[i] >> BMON_ADDRESS_BITS == places[0] >> BMON_ADDRESS_BITS && i <= count + 2)
+      count = i + 1;
+  return count;
+}
+
+/* Two of a million stacks share a key about once in ten million runs. */
+static uint64_t key_of(const Thread *thread, size_t depth, WalkResult result) {
+  uint64_t key = (uintptr_t)thread->record + result;
+  for (size_t i = 0; i < depth; i++)
+    key = mix((key << 23 | key >> 41) ^ thread->places[i]);
+  return (key ^ key >> 32) | 1;
+}
+
+static void enter(Pick *pick, AllocationSite *site) {
+  pick->block.site = site;
+  if (!books_allocate(pick->block))
+    warn_of_no_room();
+}
+
+/* With no system call, for a stack that was seen before. */
+static bool enter_quickly(Thread *thread, Pick *pick) {
+  size_t depth;
+  WalkResult result = walk_callers(thread, &pick->from, true, &depth);
+  if (result == WALK_BLOCKED || !thread->record)
+    return false;
+  uint64_t key = key_of(thread, depth, result);
+  pthread_mutex_lock(&lock);
+  AllocationSite *site = books_find_site(key);
+  if (site)
+    enter(pick, site);
+  pthread_mutex_unlock(&lock);
+  return site;
+}
+
+static AllocationSite *add_site(Thread *thread, uint64_t key, size_t depth, WalkResult result) {
+  size_t own = count_own_frames(thread->places, depth);
+  BmonRef leaf;
+  return books_open(mean_bytes) && tree_frame(thread->places + own, depth - own, &leaf)
+             ? books_add_site(key, leaf, store_ref(thread->record),
+                              result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0)
+             : NULL;
+}
+
+static bool enter_in_full(Thread *thread, void *data, bool is_last_try) {
+  Pick *pick = data;
+  size_t depth;
+  WalkResult result = walk_callers(thread, &pick->from, false, &depth);
+  AllocationSite *site = NULL;
+  if (result != WALK_BLOCKED && process_thread(thread)) {
+    uint64_t key = key_of(thread, depth, result);
+    pthread_mutex_lock(&lock);
+    site = books_find_site(key) ?: add_site(thread, key, depth, result);
+    if (site)
+      enter(pick, site);
+    pthread_mutex_unlock(&lock);
+  }
+  if (!site && (is_last_try || store_is_full()))
+    warn_of_no_room();
+  return site || store_is_full();
+}
+
+/* A thread's first gap must be drawn like any other, or its first block would always be picked. */
+static bool draw_next_gap(size_t size) {
+  static __thread int64_t serial;
+  if (mean_bytes == 1) {
+    bytes_to_pick = -(++serial & SERIAL_MASK);
+    return true;
+  }
+  if (!random_state) {
+    random_state = random_number() | 1;
+    bytes_to_pick = draw_gap(&random_state, mean_bytes) - (int64_t)(size ?: 1);
+    if (bytes_to_pick > 0)
+      return false;
+  }
+  bytes_to_pick = draw_gap(&random_state, mean_bytes);
+  return true;
+}
+
+static const char *begin_tracking(Thread *thread) {
+  const char *outer = thread ? thread->errand : NULL;
+  is_inside = true;
+  if (thread)
+    thread->errand = LOSS_TRACKING_HEAP;
+  atomic_signal_fence(memory_order_seq_cst);
+  return outer;
+}
+
+static void end_tracking(Thread *thread, const char *outer) {
+  atomic_signal_fence(memory_order_seq_cst);
+  if (thread)
+    thread->errand = outer;
+  is_inside = false;
+}
+
+/* The walk starts in this frame, so it must stay whole until the walk is done. */
+__attribute__((noinline)) void track_pick(void *block, size_t size) {
+  if (is_inside || !mean_bytes || !process.sampling || !draw_next_gap(size) || process_is_paused())
+    return;
+  Thread *thread = current_thread;
+  const char *outer = begin_tracking(thread);
+  Pick pick = {
+      .block = {.key = (uintptr_t)block, .worth = worth_of_pick(&random_state, size, mean_bytes)}};
+  ARCH_READ_REGISTERS(pick.from.pc, pick.from.sp, pick.from.fp, pick.from.spare);
+  if (!thread || !enter_quickly(thread, &pick))
+    errand_run(LOSS_TRACKING_HEAP, enter_in_full, &pick);
+  end_tracking(thread, outer);
+}
+
+TableItem track_release(void *block) {
+  if (is_inside || !process.sampling)
+    return (TableItem){0};
+  Thread *thread = current_thread;
+  const char *outer = begin_tracking(thread);
+  pthread_mutex_lock(&lock);
+  TableItem released = books_release((uintptr_t)block);
+  pthread_mutex_unlock(&lock);
+  end_tracking(thread, outer);
+  return released;
+}
+
+void track_restore(TableItem block) {
+  Thread *thread = current_thread;
+  const char *outer = begin_tracking(thread);
+  pthread_mutex_lock(&lock);
+  if (!books_restore(block))
+    warn_of_no_room();
+  pthread_mutex_unlock(&lock);
+  end_tracking(thread, outer);
+}
