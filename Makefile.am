@@ -8,8 +8,9 @@ CLEANFILES =
 EXTRA_DIST = bootstrap testdata
 
 nobase_dist_doc_DATA = README.md LICENSE doc/architecture.md doc/building.md doc/bmon-out.md \
-  doc/formats.md doc/performance.md doc/recording.md doc/reports.md doc/runtime.md doc/sources.md \
-  doc/troubleshooting.md doc/tutorial.md doc/viewer.md doc/viewer.png
+  doc/formats.md doc/memory.md doc/outside.md doc/performance.md doc/recording.md doc/reports.md \
+  doc/runtime.md doc/sources.md doc/stalls.md doc/time.md doc/troubleshooting.md doc/tutorial.md \
+  doc/viewer.md doc/viewer.png doc/workflow.md
 
 AM_CFLAGS = -std=gnu11 $(WARNING_CFLAGS)
 ARFLAGS = cr
