@@ -1,5 +1,6 @@
 """Timing commands, and the table of results."""
 
+import resource
 import statistics
 import subprocess
 import time
@@ -16,6 +17,14 @@ def seconds_of(work, command, **more):
     start = time.perf_counter()
     subprocess.run([str(word) for word in command], check=True, **options)
     return time.perf_counter() - start
+
+
+def cpu_seconds_of(work, command, **more):
+    """With that of all the descendants that were waited for."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    work.run(*command, **more)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def costs_of(work, *commands, runs=5):
@@ -36,6 +45,14 @@ def interleaved(measures, runs):
     """The median of each function, run in turns so that a noisy moment hits them all."""
     rounds = [{name: measure() for name, measure in measures.items()} for _ in range(runs)]
     return {name: statistics.median(one[name] for one in rounds) for name in measures}
+
+
+def paired(measures, runs):
+    """The median of what each function gives beyond the one named "plain" in the same turn. A
+    shared machine's noise drifts by more than a small effect, so runs should be short."""
+    rounds = [{name: measure() for name, measure in measures.items()} for _ in range(runs)]
+    return {name: statistics.median(one[name] - one["plain"] for one in rounds)
+            for name in measures}
 
 
 def print_heading():

@@ -1,12 +1,12 @@
 """The outside recorder beside `perf record --call-graph dwarf`, at 1000 Hz and without root."""
 
+import functools
 import os
 import resource
-import statistics
 import time
 from pathlib import Path
 
-from measure import interleaved, report
+from measure import cpu_seconds_of, interleaved, paired, report
 
 HERE = Path(__file__).parent
 BPROF = ["bprof", "--record", "--outside", "--no-report"]
@@ -32,12 +32,12 @@ def build_stb(work):
 def outside_stolen(work):
     work.run("gcc", "-O2", "-g", "-o", "gaps", HERE / "gaps.c")
     launchers = {"plain": [], "bprof": BPROF, "perf": [*PERF, "--no-buildid", "--no-bpf-event"]}
-    # A shared machine's noise drifts by more than the effect, so runs are short, and paired.
-    rounds = [{name: float(run(work, *launcher, "./gaps").stdout)
-               for name, launcher in launchers.items()} for _ in range(61)]
-    ours, theirs = (statistics.median(one[name] - one["plain"] for one in rounds)
-                    for name in ("bprof", "perf"))
-    report("Time taken from a thread 50 frames deep, from outside", "%", ours, PEER, theirs, 1.1)
+
+    def percent(name):
+        return float(run(work, *launchers[name], "./gaps").stdout)
+    lost = paired({name: functools.partial(percent, name) for name in launchers}, 61)
+    report("Time taken from a thread 50 frames deep, from outside", "%", lost["bprof"], PEER,
+           lost["perf"], 1.1)
 
 
 def outside_stacks(work):
@@ -53,10 +53,7 @@ def outside_stacks(work):
 
 
 def cpu_seconds(work, *command):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run(work, *command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu_seconds_of(work, command, unprivileged=True, timeout=1200)
 
 
 def profiler_seconds(work, recorder, reporter, command):

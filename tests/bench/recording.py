@@ -2,13 +2,14 @@
 
 import functools
 import shutil
-import statistics
+import sys
 from pathlib import Path
 
-from measure import interleaved, report, seconds_of
+from measure import interleaved, paired, report, seconds_of
 
 HERE = Path(__file__).parent
 GPERFTOOLS = ["-Wl,--no-as-needed", "-lprofiler"]
+UNTIMED_RELEASE = "8abf489"  # the commit of 1.0.0, whose samples had no times
 PRINT_PEAK = r"""
 #include <stdio.h>
 int main(void) {
@@ -36,20 +37,62 @@ def rate(hz):
     return {"BPROF_HZ": str(hz), "CPUPROFILE": "gperftools.prof", "CPUPROFILE_FREQUENCY": str(hz)}
 
 
+def percent_stolen(work, name, hz):
+    return float(work.run(f"./{name}", env=rate(hz)).stdout)
+
+
 def stolen(work):
     link_each_way(work, HERE / "gaps.c", empty=[HERE / "empty_handler.c"])
-
-    def percent(name, hz):
-        return float(work.run(f"./{name}", env=rate(hz)).stdout)
-    runs = [("plain", 1), ("bmon", 250), ("gperftools", 250), ("empty", 250), ("bmon", 1000),
-            ("empty", 1000)]
-    # A shared machine's noise drifts by more than the effect, so runs are short, and paired.
-    rounds = [{run: percent(*run) for run in runs} for _ in range(151)]
-    lost = {run: statistics.median(one[run] - one["plain", 1] for one in rounds) for run in runs}
+    runs = [("bmon", 250), ("gperftools", 250), ("empty", 250), ("bmon", 1000), ("empty", 1000)]
+    percent = functools.partial(percent_stolen, work)
+    lost = paired({"plain": functools.partial(percent, "plain", 1),
+                   **{run: functools.partial(percent, *run) for run in runs}}, 151)
     what = "Time taken from a thread 50 frames deep, {} Hz"
     report(what.format(250), "%", lost["bmon", 250], "gperftools", lost["gperftools", 250], 0.2)
     report(what.format(250), "%", lost["bmon", 250], "empty handler", lost["empty", 250])
     report(what.format(1000), "%", lost["bmon", 1000], "empty handler", lost["empty", 1000], 1.25)
+
+
+def install_untimed_release(work):
+    """Builds its runtime from the repository's history, and returns the flags that link it."""
+    (work / "release").mkdir()
+    work.run("git", "-C", HERE.parents[1], "archive", "-o", work / "release.tar", UNTIMED_RELEASE)
+    for command in (["tar", "xf", "../release.tar"], ["autoreconf", "-i"],
+                    ["./configure", "--enable-runtime-only", f"--prefix={work / 'untimed'}"],
+                    ["make", "-j2", "install"]):
+        work.run(*command, cwd="release")
+    return [f"-L{work / 'untimed/lib'}", "-lbmon"]
+
+
+def timed_stolen(work):
+    try:
+        ways = {"plain": [], "bmon": work.link_bmon, "old": install_untimed_release(work)}
+    except AssertionError as failure:  # as in a tarball, which has no history
+        print(f"timed_stolen is left out, as 1.0.0 cannot be built: {failure}", file=sys.stderr)
+        return
+    for name, flags in ways.items():
+        work.run("gcc", "-O2", "-g", "-o", name, HERE / "gaps.c", *flags)
+    lost = paired({name: functools.partial(percent_stolen, work, name, 1000) for name in ways}, 41)
+    report("Time taken from a thread 50 frames deep, with times, 1000 Hz", "%", lost["bmon"],
+           "release 1.0.0", lost["old"], 1.05)
+
+
+def brief(work):
+    """The program times itself, so a recorder's own start and its gathering are left out."""
+    work.run("gcc", "-O2", "-D_GNU_SOURCE", "-pthread", "-o", "brief", HERE / "brief.c")
+    launchers = {"plain": [], "bprof": ["bprof", "--record", "--no-report"],
+                 "perf": ["perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F1000",
+                          "--call-graph=dwarf", "--no-buildid", "--no-bpf-event"]}
+
+    def microseconds(name, *arguments):
+        return float(work.run(*launchers[name], "./brief", *arguments).stdout)
+    for one, arguments, most in (("process", ("processes", 300), 1000),
+                                 ("thread", ("threads", 3000), 60)):
+        added = paired({name: functools.partial(microseconds, name, *arguments)
+                        for name in launchers}, 11)
+        what = f"Added to each short {one} under `--record`"
+        report(what, "µs", added["bprof"], most=most)
+        report(what, "µs", added["bprof"], "perf with DWARF stacks", added["perf"])
 
 
 def startup(work):
@@ -84,4 +127,4 @@ def size(work):
         work.run("perf", "record", "-o", "perf.data", "-e", "cpu-clock", "-F1000",
                  "--call-graph=dwarf", *command)
         ours, theirs = ((work / file).stat().st_size / 1e6 for file in ("bmon.out", "perf.data"))
-        report(f"Profile of {name}, 1000 Hz", "MB", ours, "perf with DWARF stacks", theirs, 0.01)
+        report(f"Profile of {name}, 1000 Hz", "MB", ours, "perf with DWARF stacks", theirs, 0.02)

@@ -3,14 +3,18 @@
 import sys
 from pathlib import Path
 
+import counting
 import measure
 import outside
 import recording
 import reporting
+import selection
 
-PARTS = [recording.stolen, recording.startup, recording.size, reporting.annotation,
-         reporting.stacks, reporting.sums, reporting.viewer, outside.outside_stolen,
-         outside.outside_stacks, outside.outside_cpu, outside.outside_losses]
+PARTS = [recording.stolen, recording.timed_stolen, recording.brief, recording.startup,
+         recording.size, counting.heap, counting.exact_heap, counting.calls, reporting.annotation,
+         reporting.stacks, reporting.sums, selection.selection, reporting.viewer,
+         outside.outside_stolen, outside.outside_stacks, outside.outside_cpu,
+         outside.outside_losses]
 SLOW_PARTS = [outside.outside_memory]  # These run only by name.
 
 
