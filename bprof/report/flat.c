@@ -3,6 +3,8 @@
 #include "report/cells.h"
 #include "report/overview.h"
 
+#include <math.h>
+
 enum { WIDE_SCREEN = 100, LONG_NAME = 32, WIDEST_NAME = 100 };
 
 /* A narrow screen has no room for both long names and their files. */
@@ -14,14 +16,20 @@ static bool has_room_for_files(const Profile *profile, const GPtrArray *ranked, 
   return true;
 }
 
+/* A call can take less than the smallest unit. */
+static char *per_call(const Metric *metric, double weight, int64_t calls) {
+  double each = calls ? weight / (double)calls : 0;
+  if (metric_is_time(metric) && each != 0 && fabs(each) < 1)
+    return g_strdup_printf("%.2f ns", each);
+  return calls ? format_weight(metric, each) : NULL;
+}
+
 static void add_call_cells(Table *table, const Totals *totals, const Row *row) {
   const Metric *metric = profile_shown_metric(totals->profile);
   double self = row->cost[MEASURE_SELF].weight, whole = row->cost[MEASURE_INCLUSIVE].weight;
   add_calls_cell(table, totals, row->calls);
-  table_cell(table, "self/call", COLUMN_NUMBER,
-             row->calls ? format_weight(metric, self / row->calls) : NULL);
-  table_cell(table, "total/call", COLUMN_NUMBER,
-             row->calls ? format_weight(metric, whole / row->calls) : NULL);
+  table_cell(table, "self/call", COLUMN_NUMBER, per_call(metric, self, row->calls));
+  table_cell(table, "total/call", COLUMN_NUMBER, per_call(metric, whole, row->calls));
 }
 
 /* `cumulative` is the weight of this row and those above it, in the leading measure. */

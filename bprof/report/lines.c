@@ -111,13 +111,15 @@ static GArray *find_whys(const LineTable *lines, const GPtrArray *ranked, guint 
 }
 
 static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
-  fputc('\n', out);
+  bool has_outside = totals->outside.weight != 0 && order == MEASURE_OWN;
+  if (totals->profile->has_base || !is_exact(&totals->noise) || has_outside)
+    fputc('\n', out);
   if (totals->profile->has_base)
     print_change_legend(totals, screen, out);
   else if (has_intervals(totals) && !is_exact(&totals->noise))
     print_prose(screen, out, "+/- is the 95%% sampling error (%s interval), in points.",
                 totals->noise.heap_period ? "Poisson" : "Wilson");
-  if (totals->outside.weight == 0 || order != MEASURE_OWN)
+  if (!has_outside)
     return;
   g_autofree char *weight = weight_text(totals, totals->outside.weight);
   g_autofree char *share = share_text(totals, totals->outside.weight);

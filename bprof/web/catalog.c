@@ -130,13 +130,15 @@ static void add_sites(Catalog *catalog, const bool *is_reached, CodeExtent exten
   add_callees(catalog, names);
 }
 
-static void add_called_functions(Catalog *catalog) {
+static void add_called_functions(Catalog *catalog, bool *is_reached) {
   const Profile *profile = catalog->profile;
   for (guint i = 0; i < profile->arcs->len; i++) {
     const Arc *arc = &g_array_index(profile->arcs, Arc, i);
     add_function(catalog, physical_function(profile, arc->callee));
-    if (arc->caller != NO_ID)
-      add_function(catalog, physical_function(profile, arc->caller));
+    if (arc->caller == NO_ID)
+      continue;
+    add_function(catalog, physical_function(profile, arc->caller));
+    is_reached[arc->caller] |= profile->has_stacks;
   }
 }
 
@@ -160,8 +162,8 @@ Catalog *catalog_new(const Profile *profile, CodeExtent extent) {
   add_samples(catalog, is_reached);
   for (Id id = 0; extent == CODE_OF_HOT && id < profile->metrics->len; id++)
     add_hot_routines(catalog, profile_metric(profile, id));
+  add_called_functions(catalog, is_reached);
   add_sites(catalog, is_reached, extent);
-  add_called_functions(catalog);
   return catalog;
 }
 

@@ -1,6 +1,7 @@
 #include "web/describe.h"
 
 #include "analyze/call_graph.h"
+#include "analyze/noise.h"
 #include "analyze/why.h"
 #include "base/text.h"
 #include "web/facts.h"
@@ -8,14 +9,23 @@
 /* Of a line's text in tables; the source view has all of it. */
 enum { EXCERPT_WIDTH = 200 };
 
+static json_t *describe_noise(const Profile *profile, Id metric) {
+  Profile shown = *profile;
+  shown.metric = metric;
+  Noise noise = noise_of(&shown);
+  return json_pack("{sf sf sf si si}", "heapPeriod", noise.heap_period, "peakBias", noise.peak_bias,
+                   "runError", noise.freedom ? two_sided_t(noise.freedom) * noise.spread : 0.0,
+                   "runs", noise.runs, "baseRuns", noise.base_runs);
+}
+
 static json_t *describe_metrics(const Profile *profile) {
   json_t *metrics = json_array();
   for (Id id = 0; id < profile->metrics->len; id++) {
     const Metric *metric = profile_metric(profile, id);
-    json_array_append_new(metrics,
-                          json_pack("{so so sf sb}", "name", printable_json(metric->name), "unit",
-                                    printable_json(metric->unit), "unsampled", metric->unsampled,
-                                    "hasTimes", metric_has_times(metric)));
+    json_array_append_new(
+        metrics, json_pack("{so so sf sb so}", "name", printable_json(metric->name), "unit",
+                           printable_json(metric->unit), "unsampled", metric->unsampled, "hasTimes",
+                           metric_has_times(metric), "noise", describe_noise(profile, id)));
   }
   return metrics;
 }
@@ -44,15 +54,17 @@ static json_t *describe_files(const Catalog *catalog, const ShownSource *sources
   return files;
 }
 
-static json_t *describe_functions(const Catalog *catalog) {
+static json_t *describe_functions(const Catalog *catalog, const Totals *totals) {
   json_t *functions = json_array();
   for (guint i = 0; i < catalog->functions.ids->len; i++) {
-    const Function *function = profile_function(catalog->profile, id_at(&catalog->functions, i));
-    json_array_append_new(functions,
-                          json_pack("{so so si sI}", "name", printable_json(function->name),
-                                    "module", printable_json(function->module_name), "file",
-                                    number_of(&catalog->files, function->file), "line",
-                                    (json_int_t)function->line));
+    Id id = id_at(&catalog->functions, i);
+    const Function *function = profile_function(catalog->profile, id);
+    json_array_append_new(
+        functions, json_pack("{so so si sI sb sI}", "name", printable_json(function->name),
+                             "module", printable_json(function->module_name), "file",
+                             number_of(&catalog->files, function->file), "line",
+                             (json_int_t)function->line, "isWrapper", function->is_wrapper, "calls",
+                             (json_int_t)g_array_index(totals->functions, Row, id).calls));
   }
   return functions;
 }
@@ -64,28 +76,34 @@ static json_t *excerpt(const SourceText *text, uint32_t number) {
   return json_string(short_line);
 }
 
-static json_t *describe_lines(const Catalog *catalog, const ShownSource *sources) {
-  json_t *lines = json_array();
-  g_autoptr(Totals) totals = totals_new(catalog->profile, TOTALS_BY_LINE_TOO);
-  g_autoptr(GArray) whys = whys_new(totals, MEASURE_OWN);
-  g_autoptr(GHashTable) widths = g_hash_table_new_full(line_key_hash, line_key_equal, g_free, NULL);
-  for (guint i = 0; i < whys->len; i++) {
+/* From a source line's LineKey to its place among the rows, plus 1. */
+static GHashTable *index_source_lines(const Totals *totals) {
+  GHashTable *places = g_hash_table_new_full(line_key_hash, line_key_equal, g_free, NULL);
+  for (guint i = 0; i < totals->lines->len; i++) {
     const Row *row = &g_array_index(totals->lines, Row, i);
-    int bits = g_array_index(whys, Why, i).vector_bits;
-    if (bits > VECTOR_BITS_SCALAR)
-      g_hash_table_insert(widths,
-                          g_memdup2(&(LineKey){row->file, row->line, NO_ID, NULL}, sizeof(LineKey)),
-                          GINT_TO_POINTER(bits));
+    g_hash_table_insert(places,
+                        g_memdup2(&(LineKey){row->file, row->line, NO_ID, NULL}, sizeof(LineKey)),
+                        GUINT_TO_POINTER(i + 1));
   }
+  return places;
+}
+
+static json_t *describe_lines(const Catalog *catalog, const Totals *totals,
+                              const ShownSource *sources) {
+  json_t *lines = json_array();
+  g_autoptr(GArray) whys = whys_new(totals, MEASURE_OWN);
+  g_autoptr(GHashTable) places = index_source_lines(totals);
   for (guint i = 0; i < catalog->lines->len; i++) {
     const LineKey *line = catalog->lines->pdata[i];
+    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, line));
+    int bits = place ? g_array_index(whys, Why, place - 1).vector_bits : 0;
+    json_int_t calls = place ? g_array_index(totals->lines, Row, place - 1).calls : 0;
     int32_t file = number_of(&catalog->files, line->file);
-    json_array_append_new(lines,
-                          json_pack("{si si sI so so*}", "vectorBits",
-                                    GPOINTER_TO_INT(g_hash_table_lookup(widths, line)), "file",
-                                    file, "line", (json_int_t)line->line, "text",
-                                    excerpt(file < 0 ? NULL : sources[file].text, line->line),
-                                    "name", line->name ? printable_json(line->name) : NULL));
+    json_array_append_new(
+        lines, json_pack("{si sI si sI so so*}", "vectorBits", bits > VECTOR_BITS_SCALAR ? bits : 0,
+                         "calls", calls, "file", file, "line", (json_int_t)line->line, "text",
+                         excerpt(file < 0 ? NULL : sources[file].text, line->line), "name",
+                         line->name ? printable_json(line->name) : NULL));
   }
   return lines;
 }
@@ -128,14 +146,12 @@ static json_t *describe_estimate(const Catalog *catalog, Id metric) {
   Profile shown = *catalog->profile;
   shown.metric = metric;
   g_autoptr(Totals) totals = totals_new(&shown, TOTALS_BY_FUNCTION);
-  json_t *calls = json_array(), *inclusive = json_array();
+  json_t *inclusive = json_array();
   for (guint i = 0; i < catalog->functions.ids->len; i++) {
     const Row *row = &g_array_index(totals->functions, Row, id_at(&catalog->functions, i));
-    json_array_append_new(calls, json_real((double)row->calls));
     json_array_append_new(inclusive, describe_tally(&row->cost[MEASURE_INCLUSIVE]));
   }
-  return json_pack("{so so so}", "calls", calls, "inclusive", inclusive, "edges",
-                   describe_edges(catalog, totals));
+  return json_pack("{so so}", "inclusive", inclusive, "edges", describe_edges(catalog, totals));
 }
 
 /* The page can add up stacks, but it takes what follows from counted calls ready made. */
@@ -151,15 +167,19 @@ static json_t *describe_counted(const Catalog *catalog) {
 
 json_t *describe_profile(const Catalog *catalog, const ShownSource *sources) {
   const Profile *profile = catalog->profile;
+  g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
   json_t *description = describe_facts(profile);
+  json_object_set_new(description, "isRecorded", json_boolean(profile->processes->len > 0));
+  json_object_set_new(description, "isFolded",
+                      json_boolean(g_strcmp0(profile->format, "folded") == 0));
   json_object_set_new(description, "hasStacks", json_boolean(profile->has_stacks));
   json_object_set_new(description, "hasBase", json_boolean(profile->has_base));
   json_object_set_new(description, "metric", json_integer(profile->metric));
   json_object_set_new(description, "metrics", describe_metrics(profile));
   json_object_set_new(description, "threads", describe_threads(catalog));
   json_object_set_new(description, "files", describe_files(catalog, sources));
-  json_object_set_new(description, "functions", describe_functions(catalog));
-  json_object_set_new(description, "lines", describe_lines(catalog, sources));
+  json_object_set_new(description, "functions", describe_functions(catalog, totals));
+  json_object_set_new(description, "lines", describe_lines(catalog, totals, sources));
   json_object_set_new(description, "names", describe_names(catalog));
   json_object_set_new(description, "reasons", describe_reasons());
   json_object_set_new(

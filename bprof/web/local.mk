@@ -13,10 +13,10 @@ bprof_libbprof_a_SOURCES += \
 
 # The style, and then the modules in the order of their needs.
 PAGE_FILES = $(addprefix bprof/web/page/,style.css dom.js resources.js route.js theme.js \
-  controls.js tally.js format.js list.js table.js syntax.js profile.js times.js analysis.js why.js \
-  paths.js links.js cells.js sparkline.js flame_tree.js flame_canvas.js code.js code_row.js strip.js \
-  listing.js finder.js view_tables.js view_overview.js view_stacks.js view_sequence.js view_flame.js \
-  line_panel.js view_source.js lanes.js timeline.js header.js main.js)
+  controls.js tally.js uncertainty.js format.js list.js table.js syntax.js profile.js times.js \
+  analysis.js why.js paths.js links.js cells.js sparkline.js flame_tree.js flame_canvas.js code.js \
+  code_row.js strip.js listing.js finder.js view_tables.js view_overview.js view_stacks.js \
+  view_sequence.js view_flame.js line_panel.js view_source.js lanes.js timeline.js header.js main.js)
 
 bprof/web/assets.c: bprof/web/embed.sh $(PAGE_FILES)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

@@ -59,3 +59,9 @@ def test_stacks_and_whole_profiles(work, cross):
     work.bprof("--inclusive", "prog")
     hot = (work / "spin.c.bprof").read_text().splitlines()[work.line_of("spin.c", "hot call") - 1]
     assert float(hot.split()[1]) == pytest.approx(30, rel=0.15)
+
+    work.copy("calls/counted.c", "calls/library.c")
+    for flags in (["-O2"], ["-O0", "-static"], ["-O2", "-mbranch-protection=standard"]):
+        flat = emulate(work, cross, work / "counted.c", [*flags, "-pg", "library.c"], 1000)
+        calls = {row["function"]: row.get("calls") for row in flat["rows"]}
+        assert [calls[name] for name in ("leaf", "work", "weigh")] == [5000, 4, 1], flags

@@ -56,6 +56,8 @@ export class Analysis {
     this.running = this.metric.name === "wall" && cpu >= 0 ? valuesIn(profile, cpu, stretch) : null;
     /** @type {Map<string, unknown>} */
     this.derived = new Map();
+    /** Calls are counted for the whole run, in all threads together. */
+    this.hasCalls = thread < 0 && !stretch && profile.functions.some(({ calls }) => calls);
     this.counted = profile.counted && profile.counted[metric];
     this.stacks = new Tallies(profile.counts.stacks);
     /** Each stack's width in a flame graph: with a base, both profiles' weights together. */
@@ -149,10 +151,11 @@ export class Analysis {
    * @param {number} stack
    */
   ownSite(stack) {
-    const { frames, stackStart, siteLine, files } = this.profile;
+    const { frames, stackStart, siteLine, siteFunction, files, functions } = this.profile;
     for (let at = stackStart[stack + 1] - 1; at >= stackStart[stack]; at--) {
       const file = this.lineFile[siteLine[frames[at]]];
-      if (file >= 0 && files[file].state === "yours") return frames[at];
+      if (file >= 0 && files[file].state === "yours" &&
+        !functions[siteFunction[frames[at]]].isWrapper) return frames[at];
     }
     return -1;
   }
@@ -192,13 +195,15 @@ export class Analysis {
 
   /** These two leave out what stands for missing frames. */
   liveLines() {
-    return idsWhere(this.profile.lines.length - 1, (id) => !this.lines.inclusive.isEmpty(id));
+    const { lines } = this.profile;
+    return idsWhere(lines.length - 1,
+      (id) => !this.lines.inclusive.isEmpty(id) || (this.hasCalls && lines[id].calls !== 0));
   }
 
   liveFunctions() {
-    const { counted, functions } = this;
-    return idsWhere(this.profile.functions.length - 1,
-      (id) => !functions.inclusive.isEmpty(id) || (counted !== null && counted.calls[id] > 0));
+    const { functions } = this.profile;
+    return idsWhere(functions.length - 1, (id) =>
+      !this.functions.inclusive.isEmpty(id) || (this.hasCalls && functions[id].calls !== 0));
   }
 
   /**

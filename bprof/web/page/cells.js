@@ -3,7 +3,7 @@ import { h } from "./dom.js";
 import { briefName, formatCost, formatCount, formatError, formatShare, splitName }
   from "./format.js";
 import { highlighted } from "./syntax.js";
-import { isSignificant } from "./tally.js";
+import { isExact, isSignificant } from "./uncertainty.js";
 import { hasWhys, waitingOf, whysOf, whyWords } from "./why.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
@@ -39,7 +39,7 @@ export function signClass({ profile }, weight) {
  * @param {Tally} cost
  */
 export function shareLabel(analysis, cost) {
-  const isMarked = analysis.profile.hasBase && isSignificant(cost, analysis.total);
+  const isMarked = analysis.profile.hasBase && isSignificant(analysis, cost);
   return h("span", isMarked ? "share significant" : "share", formatShare(analysis, cost.weight));
 }
 
@@ -83,6 +83,7 @@ export function measureColumn(analysis, costs, measure) {
  */
 export function errorColumns(analysis, costs) {
   if (!(analysis.profile.hasBase ? analysis.total.samples : analysis.hasIntervals)) return [];
+  if (isExact(analysis) && !analysis.profile.hasBase) return [];
   return [{ key: "error", width: "104px", isOptional: true,
     size: (id) => costs.get(id).samples,
     title: analysis.profile.hasBase ? "95% error" : "95% interval",

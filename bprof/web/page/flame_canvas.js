@@ -1,7 +1,7 @@
 // Draws the rows of a flame graph that are in sight.
 import { h, onResize, penOf, themeValue } from "./dom.js";
 import { briefName, splitName } from "./format.js";
-import { isSignificant } from "./tally.js";
+import { isSignificant } from "./uncertainty.js";
 import { isDarkTheme } from "./theme.js";
 
 /** @typedef {import("./flame_tree.js").FlameNode} FlameNode */
@@ -93,7 +93,7 @@ export class FlameCanvas {
       const cost = this.tree.costOf(node);
       if (!cost.weight) return colour(220, 10, 0.1);
       const change = Math.sqrt(Math.abs(cost.weight) / node.size);
-      const isNoise = isSignificant(cost, total) === false;
+      const isNoise = isSignificant(this.tree.analysis, cost) === false;
       return colour(cost.weight > 0 ? 4 : 214, isNoise ? 40 : 92, isNoise ? 0.12 : change);
     }
     const { name, file } = profile.functions[node.id], shade = shadeOf(name);

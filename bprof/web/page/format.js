@@ -1,5 +1,5 @@
 // Numbers and names as people read them. Weights are written as in ../../analyze/units.c.
-import { differenceError, shareInterval } from "./tally.js";
+import { changeError, intervalOfShare, isExact } from "./uncertainty.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
 
@@ -63,14 +63,14 @@ export function formatShare(analysis, weight) {
  * @param {Analysis} analysis
  * @param {import("./tally.js").Tally} cost
  */
-export function formatError({ profile, scale, total, metric, hasIntervals }, cost) {
+export function formatError(analysis, cost) {
+  const { profile, metric, hasIntervals } = analysis;
   if (profile.hasBase) {
-    const error = differenceError(cost, total);
+    const error = changeError(analysis, cost);
     return error ? `± ${formatWeight(metric, error)}` : "";
   }
-  if (!cost.weight || !hasIntervals) return "";
-  const ends = shareInterval(Math.min(cost.weight / scale, 1), total.samples);
-  return `${ends.map((end) => fixed(100 * end, 1)).join("–")}%`;
+  if (!cost.weight || !hasIntervals || isExact(analysis)) return "";
+  return `${intervalOfShare(analysis, cost).map((end) => fixed(100 * end, 1)).join("–")}%`;
 }
 
 /**

@@ -29,7 +29,7 @@ function reasonsRow(analysis, id) {
  * @param {number} owners how many functions have the line
  */
 function lineCosts(analysis, id, owners) {
-  const name = analysis.lineName(id);
+  const name = analysis.lineName(id), { calls } = analysis.profile.lines[id];
   /** @type {import("./analysis.js").Measure[]} */
   const measures = ["own", "self", "inclusive"];
   return h("div", "line-costs",
@@ -42,7 +42,8 @@ function lineCosts(analysis, id, owners) {
           title: formatCost(analysis, cost.weight) }, shareLabel(analysis, cost)),
         h("span", { class: "number quiet", title: "At 95% confidence" },
           formatError(analysis, cost))];
-    }), reasonsRow(analysis, id));
+    }), reasonsRow(analysis, id), analysis.hasCalls && calls
+      ? h("span", "name", `${formatCount(calls)} call${calls === 1 ? "" : "s"} made`) : null);
 }
 
 /** @param {string} title @param {number} count */

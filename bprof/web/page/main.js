@@ -44,8 +44,9 @@ function obstacleTo(key, { profile, live, counted, metric, thread }) {
     if (thread >= 0 || profile.values.some((values) => values.some(Boolean)))
       return notice(`No ${metric.name} samples here`, "Choose another metric, thread or stretch.");
     return notice("This profile has no samples", "If you gave --focus, --ignore or --thread, " +
-      "they left nothing. Otherwise the program ran too briefly, or only waited: record it again " +
-      "with a higher --hz, or with --wall.");
+      `they left nothing. Otherwise ${!profile.isRecorded ? "the tool that wrote it saw none."
+        : "the program ran too briefly, or only waited: record it again with a higher --hz, or " +
+          "with --wall."}`);
   }
   const needsStacks = key === "flame" || key === "stacks" || (key === "sequence" && !counted);
   if (needsStacks && !profile.hasStacks)

@@ -5,16 +5,17 @@ import { loadBytes, loadJson } from "./resources.js";
 /**
  * Ids are indexes into the profile's tables, and -1 is none.
  *
- * @typedef {{name: string, unit: string, unsampled: number, hasTimes: boolean}} Metric
+ * @typedef {{name: string, unit: string, unsampled: number, hasTimes: boolean,
+ *   noise: import("./uncertainty.js").Noise}} Metric
  * @typedef {"yours" | "foreign" | "missing"} FileState
  * @typedef {{path: string, name: string, state: FileState, isEdited: boolean,
  *   resource: string | null}} SourceFile
- * @typedef {{name: string, module: string, file: number, line: number}} SourceFunction
- * @typedef {{file: number, line: number, text: string, vectorBits: number, name?: string}} Line
- *   Only nameless code has a `name`: its module and offset.
+ * @typedef {{name: string, module: string, file: number, line: number, isWrapper: boolean,
+ *   calls: number}} SourceFunction
+ * @typedef {{file: number, line: number, text: string, vectorBits: number, calls: number,
+ *   name?: string}} Line Only nameless code has a `name`: its module and offset.
  *
  * @typedef {object} Counted What bprof worked out from counted calls, in place of stacks.
- * @property {number[]} calls by function
  * @property {number[][]} inclusive by function, the numbers of a Tally
  * @property {{caller: number, callee: number, calls: number, cost: number[]}[]} edges
  *
@@ -24,6 +25,8 @@ import { loadBytes, loadJson } from "./resources.js";
  * @property {string[]} losses
  * @property {string[]} remarks
  * @property {string[]} warnings that bprof printed
+ * @property {boolean} isRecorded by us, and not by another tool
+ * @property {boolean} isFolded
  * @property {boolean} hasStacks
  * @property {boolean} hasBase
  * @property {number} metric the one to show first
@@ -95,8 +98,9 @@ export async function loadProfile() {
   const names = briefPaths(description.files.map(({ path }) => path));
   description.files.forEach((file, id) => Object.assign(file, { name: names[id] }));
   // A truncated stack begins with these, which are the last of their tables.
-  description.functions.push({ name: MISSING_FRAMES, module: "", file: -1, line: 0 });
-  description.lines.push({ file: -1, line: 0, text: "", vectorBits: 0 });
+  description.functions.push(
+    { name: MISSING_FRAMES, module: "", file: -1, line: 0, isWrapper: false, calls: 0 });
+  description.lines.push({ file: -1, line: 0, text: "", vectorBits: 0, calls: 0 });
   description.names.push(MISSING_FRAMES);
   const profile = { ...description, ...readColumns(description, bytes) };
   joinEqualThreads(profile);

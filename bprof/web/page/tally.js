@@ -1,4 +1,4 @@
-// Sums of samples, and how far they can be trusted, as in ../../analyze/tally.h.
+// Sums of samples, as in ../../analyze/tally.h.
 
 /**
  * @typedef {object} Tally
@@ -7,8 +7,6 @@
  * @property {number} baseWeight
  * @property {number} baseSamples
  */
-
-const Z_95 = 1.959964;
 
 /** A Tally for each id, as its four numbers side by side. */
 export class Tallies {
@@ -77,51 +75,4 @@ export function idsWhere(count, test) {
   const ids = [];
   for (let id = 0; id < count; id++) if (test(id)) ids.push(id);
   return ids;
-}
-
-/**
- * The 95% Wilson score interval.
- * @param {number} share from 0 to 1
- * @param {number} samples
- */
-export function shareInterval(share, samples) {
-  const spread = Z_95 * Z_95 / samples;
-  const centre = (share + spread / 2) / (1 + spread);
-  const half = Math.sqrt(spread * share * (1 - share) + spread * spread / 4) / (1 + spread);
-  return [Math.max(centre - half, 0), Math.min(centre + half, 1)];
-}
-
-/**
- * Had nothing changed, each sample would fall on a side by the two rates alone.
- * @param {Tally} tally
- * @param {Tally} total
- */
-function pooledVariance(tally, total) {
-  const now = tally.samples > 0 ? tally : total, base = tally.baseSamples > 0 ? tally : total;
-  if (now.samples <= 0 || base.baseSamples <= 0) return 0;
-  return (tally.samples + tally.baseSamples) * (now.weight + now.baseWeight) / now.samples *
-    base.baseWeight / base.baseSamples;
-}
-
-/**
- * The 95% sampling error of a difference, as a weight; NaN without sample counts.
- * @param {Tally} tally
- * @param {Tally} total tells what a sample weighs on a side where `tally` has none
- */
-export function differenceError(tally, total) {
-  const { weight, samples, baseWeight, baseSamples } = tally;
-  /** @type {(sum: number, count: number) => number} */
-  const variance = (sum, count) => !sum ? 0 : count > 0 ? sum * sum / count : NaN;
-  const apart = variance(weight + baseWeight, samples) + variance(baseWeight, baseSamples);
-  return Z_95 * Math.sqrt(Math.max(apart, pooledVariance(tally, total)));
-}
-
-/**
- * Null where the profile cannot tell.
- * @param {Tally} tally
- * @param {Tally} total
- */
-export function isSignificant(tally, total) {
-  const error = differenceError(tally, total);
-  return Number.isNaN(error) ? null : Math.abs(tally.weight) > error;
 }

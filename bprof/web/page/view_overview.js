@@ -4,7 +4,7 @@ import { partOf } from "./controls.js";
 import { h, heading } from "./dom.js";
 import { formatCost, formatCount, formatShare, formatWeight } from "./format.js";
 import { urlOf } from "./route.js";
-import { isSignificant } from "./tally.js";
+import { heapMargins, isExact, isSignificant } from "./uncertainty.js";
 import { functionsTable, linesTable } from "./view_tables.js";
 
 /** @typedef {import("./analysis.js").Analysis} Analysis */
@@ -20,6 +20,12 @@ function figure(label, value, remark, kind = "") {
 /** @param {Analysis} analysis */
 function totalRemark(analysis) {
   const { metric, profile, total, thread, running: values } = analysis;
+  if (isExact(analysis)) return `${metric.name}, exactly`;
+  if (metric.noise.heapPeriod) {
+    const [below, above] = heapMargins(analysis, total.weight, total.samples);
+    return `${metric.name}: ${formatWeight(metric, total.weight - below)} to ` +
+      formatWeight(metric, total.weight + above);
+  }
   if (metric.unit !== "nanoseconds") return `${metric.name} (${metric.unit})`;
   if (!values) return metric.name === "cpu" ? "CPU time" : metric.name;
   const running = profile.sampleThread.reduce((sum, its, sample) =>
@@ -46,7 +52,7 @@ function totalFigure(analysis) {
   if (!profile.hasBase)
     return figure("Total", formatWeight(metric, total.weight), totalRemark(analysis));
   const before = total.baseWeight, after = before + total.weight;
-  const isNoise = isSignificant(total, total) === false;
+  const isNoise = isSignificant(analysis, total) === false;
   const verdict = isNoise ? ", within sampling error" : "";
   return figure("Change", formatCost(analysis, total.weight),
     `${formatWeight(metric, before)} → ${formatWeight(metric, after)}${verdict}`,
@@ -79,7 +85,9 @@ function cautions(analysis) {
   if (profile.hasBase)
     texts.push("Figures are differences from the base, as shares of its total: red is more, and " +
       "blue is less. Bold ones with a * are beyond sampling error.");
-  if (!analysis.hasOwn)
+  if (profile.isFolded)
+    texts.push("Folded stacks hold names alone, so there are no lines, files or own cost.");
+  else if (!analysis.hasOwn)
     texts.push("No sample has a frame in your sources, so lines are ranked by self cost. Build " +
       "with -g, and run bprof in the source directory or name it with -d.");
   else if (!profile.hasBase && outside.weight >= analysis.scale / 100)

@@ -208,7 +208,8 @@ export class SourceView {
     if (file < 0 && this.files.sorted.length) amend({ file: this.files.sorted[0] });
     else if (file < 0)
       fill(this.element, h("section", "card whole", notice("This profile names no source file",
-        "Build with -g, and give bprof the executable. Folded stacks never have lines. ",
+        this.analysis.profile.isFolded ? "Folded stacks hold names alone. "
+          : "Build with -g, and give bprof the executable. ",
         h("a", { href: urlOf("functions") }, "See the functions"))));
     else if (file !== this.file) this.open(file);
     else if (this.listing) this.updateListing(this.listing);

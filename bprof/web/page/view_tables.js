@@ -26,6 +26,8 @@ export function linesTable(analysis, brevity = {}) {
       ...lead === "own" && !brevity.limit
         ? [{ ...measureColumn(analysis, lines, "self"), isOptional: true }] : [],
       { ...measureColumn(analysis, lines, "inclusive"), isOptional: Boolean(analysis.running) },
+      ...analysis.hasCalls && !analysis.counted
+        ? [callsColumn((id) => analysis.profile.lines[id].calls)] : [],
       ...sparkColumns(analysis),
       ...whyColumns(analysis),
       placeColumn(analysis),
@@ -38,7 +40,7 @@ export function linesTable(analysis, brevity = {}) {
 
 /** @param {Analysis} analysis @param {Brevity} brevity */
 export function functionsTable(analysis, brevity = {}) {
-  const { functions, counted, profile } = analysis;
+  const { functions, hasCalls, profile } = analysis;
   return new Table({
     name: "Functions",
     ids: analysis.liveFunctions(),
@@ -49,7 +51,7 @@ export function functionsTable(analysis, brevity = {}) {
       ...analysis.hasOwn ? [measureColumn(analysis, functions, "own")] : [],
       measureColumn(analysis, functions, "self"),
       measureColumn(analysis, functions, "inclusive"),
-      ...counted ? [callsColumn((id) => counted.calls[id])] : [],
+      ...hasCalls ? [callsColumn((id) => profile.functions[id].calls)] : [],
       functionColumn(analysis, 5),
       textColumn("place", "Defined in",
         (id) => placeName(analysis, profile.functions[id]) || profile.functions[id].module, 2,

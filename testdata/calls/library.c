@@ -1,0 +1,3 @@
+int in_library(int value) {
+  return value + 1;
+}

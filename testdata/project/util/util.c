@@ -1,0 +1,5 @@
+#include "util.h"
+
+void locked(double ms) {
+  WORK(ms); /* hottest */
+}

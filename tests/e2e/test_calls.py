@@ -1,0 +1,105 @@
+"""Exact call counts of programs that are compiled with -pg."""
+
+import re
+
+import pytest
+
+import machine
+from harness import share, weight
+from record_support import both_ways, profiles
+
+ROUNDS = 1000
+
+
+def build(work, cc="gcc", flags=(), bmon=True, is_static=False):
+    work.copy("calls/library.c")
+    flags = ["-O1", "-g", "-pg", *flags]
+    if is_static:
+        libs = ["library.c", "-static"]
+    else:
+        work.run(cc, *flags, "-shared", "-fPIC", "-o", "libshared.so", "library.c")
+        libs = ["-L.", "-lshared", "-Wl,-rpath,$ORIGIN"]
+    work.build("calls/counted.c", "runtime/common.h", cc=cc, flags=flags, bmon=bmon, libs=libs)
+
+
+def calls(work, *options):
+    rows = work.view("--flat", "-n", 0, *options, "prog")["rows"]
+    return {row["function"]: row["calls"] for row in rows
+            if row.get("calls") and not row["file"].endswith("common.h")}
+
+
+def truth(rounds, workers=4):
+    return {"main": 1, "weigh": 1, "slow": 2, "work": workers, "in_library": 10 * workers,
+            "leaf": workers * (rounds + rounds // 4)}
+
+
+@both_ways
+@pytest.mark.parametrize("cc, flags", [
+    ("gcc", []), ("clang", []), ("gcc", ["-mfentry"]), ("clang", ["-mfentry"]),
+    ("gcc", ["-O2", "-fcf-protection", "-fno-plt"]), ("gcc", ["-O0", "-no-pie"])], ids=str)
+def test_counts_are_exact_in_threads_and_libraries(work, cc, flags, bmon, launcher):
+    if len(flags) % 2:
+        machine.require("x86-64")
+    build(work, cc, flags, bmon)
+    assert work.run(*launcher, "./prog", ROUNDS).stderr in ("", "bprof: wrote bmon.out\n")
+    assert calls(work) == truth(ROUNDS)
+    assert profiles(work.path) == ["bmon.out"] and not (work / "gmon.out").exists()
+
+
+def test_a_static_program(work):
+    build(work, is_static=True)
+    work.run("./prog", ROUNDS)
+    assert calls(work) == truth(ROUNDS)
+
+
+@both_ways
+def test_sixteen_million_calls_and_the_time_to_count_them(work, bmon, launcher):
+    build(work, bmon=bmon)
+    work.run(*launcher, "./prog", 3200000, env={"BPROF_HZ": "1000"})
+    assert calls(work)["leaf"] == 16 * 10**6
+    flat = work.view("--flat", "-n", 0, "prog")
+    assert not [row for row in flat["rows"] if re.search("mcount|count_call", row["function"])]
+    assert "counting-calls" in [loss["cause"] for loss in work.view("--info", "prog")["losses"]]
+
+
+@both_ways
+@pytest.mark.parametrize("end, workers, status", [("fork", 5, 0), ("killed", 4, None)])
+def test_a_fork_and_sigkill(work, bmon, launcher, end, workers, status):
+    build(work, bmon=bmon)
+    work.run(*launcher, "./prog", ROUNDS, end, status=status)
+    assert calls(work) == truth(ROUNDS, workers)
+
+
+def test_lines_arcs_and_exports_carry_the_counts(work):
+    build(work)
+    work.run("./prog", ROUNDS)
+    lines = work.view("--lines", "-n", 0, "prog")
+    counts = {row["line"]: row.get("calls") for row in lines["rows"] if row["function"] == "work"}
+    made = [counts[work.line_of("counted.c", word)] for word in ("often", "seldom", "across")]
+    assert made == [4000, 1000, 40]
+    (leaf,) = [row for row in work.view("--graph", "-n", 0, "prog")["rows"]
+               if row["function"] == "leaf"]
+    assert [(arc["function"], arc["calls"]) for arc in leaf["callers"]] == [("work", 5000)]
+    assert re.search(r"\b5000\b.* leaf\b", work.bprof("--flat", "-n", 0, "prog").stdout)
+    assert {"calls=4000", "calls=1000"} <= set(work.bprof("--export=callgrind", "prog").stdout.split())
+    for form in ("pprof", "bmon"):
+        work.bprof(f"--export={form}", "-o", form, "prog")
+        assert calls(work, "-i", form) == truth(ROUNDS)
+    flat = work.view("--flat", "prog")
+    assert share(flat, "inclusive", function="slow") > 0.8 and weight(flat, "calls", function="slow") == 2
+
+
+def test_a_base_subtracts_them(work):
+    build(work)
+    work.run("./prog", ROUNDS)
+    work.bprof("--export=pprof", "-o", "before", "prog")
+    work.run("./prog", ROUNDS // 5)
+    assert calls(work, "--base=before") == {"leaf": -4000}
+
+
+@both_ways
+def test_counting_can_be_turned_off(work, bmon, launcher):
+    build(work, bmon=bmon)
+    work.run(*launcher, "./prog", ROUNDS, env={"BPROF_CALLS": "0"})
+    assert calls(work) == {}
+    assert work.view("--flat", "prog")["total"] > 5e7
