@@ -5,8 +5,10 @@
 
 enum { MOST_TRIES = 100000, STACK_ALIGNMENT = 16 };
 
+/* Global, because aarch64 calls it through the GOT, where a local symbol would lose its offset. */
 void call_on_stack(void *data, void (*function)(void *), uintptr_t top);
-__asm__(".pushsection .text\n .balign 16\n .type call_on_stack, %function\n "
+__asm__(".pushsection .text\n .balign 16\n .globl call_on_stack\n .hidden call_on_stack\n"
+        ".type call_on_stack, %function\n "
         "call_on_stack:\n" ARCH_CALL_ON_STACK
         ".size call_on_stack, . - call_on_stack\n .popsection\n");
 

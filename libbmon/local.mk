@@ -1,7 +1,7 @@
 # The runtime. doc/runtime.md explains the files that -lbmon finds.
 include_HEADERS = libbmon/bmon.h
 dist_man_MANS += doc/libbmon.3
-EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh
+EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh libbmon/preload.map
 
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a
@@ -97,9 +97,11 @@ libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
 libbmon/bmon-anchor.o: libbmon/anchor.o
 	$(AM_V_GEN)$(OBJCOPY) --strip-debug libbmon/anchor.o $@
 
-BMON_PRELOAD_OBJS = $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o
+BMON_PRELOAD_OBJS = $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o \
+  libbmon/preload.map
 BMON_LINK_PRELOAD = $(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) \
-  -Wl,-z,now,-z,nodelete,-z,defs,--strip-debug -o $@ $(filter %.o,$^)
+  -Wl,-z,now,-z,nodelete,-z,defs,--strip-debug \
+  -Wl,--version-script=$(srcdir)/libbmon/preload.map -o $@ $(filter %.o,$^)
 
 libbmon/libbmon-preload.so: $(BMON_PRELOAD_OBJS)
 	$(AM_V_CCLD)$(BMON_LINK_PRELOAD)

@@ -100,8 +100,10 @@ static bool put_in_place(Output *output) {
   g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", output->nameless);
   if (linkat(AT_FDCWD, handle, AT_FDCWD, output->path, AT_SYMLINK_FOLLOW) == 0)
     return true;
+  if (errno != EEXIST)
+    return false;
   g_autofree char *name = g_strdup_printf("%s%08x", output->temporary, g_random_int());
-  if (errno != EEXIST || linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+  if (linkat(AT_FDCWD, handle, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
     return false;
   bool is_placed = rename(name, output->path) == 0;
   int cause = errno;

@@ -61,7 +61,7 @@ bool check_combination(const Options *options, GError **error) {
     return fail_usage(error, "--fail-above needs a --base to compare with");
   if (options->has_limit && (options->skips_report || options->mode == &SERVE_MODE))
     return fail_usage(error, "--fail-above judges a report, so it cannot go with --no-report or "
-                             "--serve; -q gives the verdict alone");
+                             "--serve; leave that out");
   if (options->annotate.is_sampled_only && options->mode != &ANNOTATE_MODE)
     return fail_usage(error, "--sampled-only chooses the files to annotate, and goes with no view");
   unsigned readers = 0;

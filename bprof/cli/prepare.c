@@ -170,6 +170,9 @@ Profile *prepare_profile(const Options *options, SourceTree *tree, GError **erro
     return NULL;
   const Module *program = identity.path ? &identity : NULL;
   g_autoptr(Profile) profile = load_profiles(options, program, error);
+  if (profile && profile->arcs->len > 0 &&
+      (options->thread || stretch_is_chosen(&options->stretch)))
+    note_info("leaving out the call counts, which are of the whole run and all its threads");
   if (!profile || !keep_stretch(profile, options, error))
     return NULL;
   g_autoptr(Profile) base = options->base ? load_base(options, program, profile, error) : NULL;

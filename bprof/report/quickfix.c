@@ -5,7 +5,12 @@
 #include "base/text.h"
 #include "report/cells.h"
 
+#include <math.h>
+
 enum { WIDEST_NAME = 60 };
+
+/* Less than this is not worth a visit, unless -n asks for it. */
+static const double SLIGHTEST_SHARE = 0.001;
 
 static void print_warning(const Totals *totals, const Row *row, Measure measure, const Why *why,
                           FILE *out) {
@@ -30,7 +35,9 @@ void print_quickfix(const Profile *profile, const ViewOptions *options, FILE *ou
   guint shown = 0;
   for (guint i = 0; i < ranked->len && shown < shown_rows(options, ranked->len, false); i++) {
     const Row *row = ranked->pdata[i];
-    if (!row->line || !row->cost[measure].weight || !profile_file(profile, row->file)->is_found)
+    bool is_slight = fabs(share_of(totals, row->cost[measure].weight)) < SLIGHTEST_SHARE;
+    if (!row->line || !row->cost[measure].weight || !profile_file(profile, row->file)->is_found ||
+        (is_slight && options->rows == DEFAULT_ROWS && shown > 0))
       continue;
     print_warning(totals, row, measure, &g_array_index(whys, Why, line_row_id(totals, row)), out);
     shown++;

@@ -74,6 +74,11 @@ CallPass *call_pass_new(Profile *profile) {
     if (trace->is_allocation)
       add_link(pass, trace->locations[0], NO_ID);
   }
+  for (guint i = 0; pass->mends && profile->has_stacks && i < profile->arcs->len; i++) {
+    const Arc *arc = &g_array_index(profile->arcs, Arc, i);
+    if (arc->caller != NO_ID)
+      add_link(pass, arc->caller, arc->callee);
+  }
   return pass;
 }
 
@@ -211,7 +216,19 @@ static bool mend_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   return true;
 }
 
+/* A function that was jumped to finds the return address of the one that jumped. */
+static void count_for_jump(const CallPass *pass, Arc *arc) {
+  const Link *link = find_link(pass, arc->caller, arc->callee);
+  GArray *jumps = g_array_set_size(pass->stack, 0);
+  if (link && link->tail_calls)
+    tail_search_append(link->tail_calls, true, jumps);
+  if (jumps->len > 0)
+    arc->caller = g_array_index(jumps, Id, jumps->len - 1);
+}
+
 void call_pass_finish(CallPass *pass) {
+  for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++)
+    count_for_jump(pass, &g_array_index(pass->profile->arcs, Arc, i));
   if (g_hash_table_size(pass->links) > 0)
     profile_rewrite_traces(pass->profile, mend_stack, pass);
   g_hash_table_unref(pass->links);

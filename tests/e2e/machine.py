@@ -13,7 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from harness import NOBODY, SAMPLES
+from harness import NOBODY, ROOT, SAMPLES
+
+FIRST_RELEASE = "8abf489"
 
 # Event 1 of the first type counts instructions, and that of the second is the task clock.
 INSTRUCTIONS, TASK_CLOCK = 0, 1
@@ -78,6 +80,9 @@ NEEDS = {
     "aarch64 cross tools": ("./bootstrap gets the tools for aarch64 on Debian for x86-64 only",
                             lambda: platform.machine() == "x86_64" and is_debian()),
     "Debian's Firefox": ("./bootstrap gets firefox-esr on Debian only", is_debian),
+    "the first release's source": ("this copy lacks the project's history",
+                                   lambda: succeeds("git", "-C", ROOT, "cat-file", "-e",
+                                                    FIRST_RELEASE)),
     "public samples": ("there are no public samples here", SAMPLES.is_dir),
 }
 

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import machine
 from harness import ROOT, weight
 
 SOURCES = ("annotate/foo.c", "annotate/bar.c", "annotate/clock.h")
@@ -107,9 +108,14 @@ def test_unlike_units_are_not_compared(saved):
 
 
 def test_the_tutorial(work):
-    work.copy("demo/words.c")
+    work.copy("demo/words.c", "demo/grid.c")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "doc/tutorial.md").read_text(), re.S)
-    found, _, _, confirmed = (work.run("sh", "-ec", block) for block in blocks)
+    found, _, _, confirmed, listed, decoded, mended = (work.run("sh", "-ec", block)
+                                                       for block in blocks)
+    if machine.has("x86-64"):
+        assert re.search(r"memory.* 18 .*grid\[row\]\[column\]", listed.stdout)
+        assert re.search(r"memory .* mov ", decoded.stdout)
+    assert re.search(r"now: -.* beyond sampling error", mended.stdout)
     assert "strlen(text)" in re.search(r".*words\.c:\d+.*", found.stderr)[0]
     assert "beyond sampling error" in confirmed.stdout
     first_row = re.search(r".*words\.c:.*", confirmed.stdout)[0]

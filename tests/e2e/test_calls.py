@@ -103,3 +103,23 @@ def test_counting_can_be_turned_off(work, bmon, launcher):
     work.run(*launcher, "./prog", ROUNDS, env={"BPROF_CALLS": "0"})
     assert calls(work) == {}
     assert work.view("--flat", "prog")["total"] > 5e7
+
+
+def test_a_tail_call_counts_for_the_line_that_jumps(work):
+    machine.require("x86-64")
+    work.write("prog.c", """volatile int sink;
+        __attribute__((noipa)) void leaf(int n) { sink = n; }
+        __attribute__((noipa)) void middle(int n) { leaf(n + 1); }
+        int main(void) { for (int i = 0; i < 300; i++) middle(i); }""")
+    work.run("gcc", "-O2", "-g", "-pg", "-o", "prog", "prog.c", *work.link_bmon)
+    work.run("./prog")
+    made = {row["line"]: row.get("calls") for row in work.view("--lines", "-n", 0, "prog")["rows"]}
+    assert (made[3], made[4]) == (300, 300)
+
+
+@pytest.mark.parametrize("option", ["--thread=prog", "--from=1ms"])
+def test_a_filter_that_drops_the_counts_says_so(work, option):
+    build(work)
+    work.run("./prog", ROUNDS)
+    assert "call counts" in work.bprof("--flat", option, "prog").stderr
+    assert calls(work, option) == {}

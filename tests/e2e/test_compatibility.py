@@ -5,7 +5,8 @@ import os
 
 import pytest
 
-from harness import TESTDATA
+import machine
+from harness import ROOT, TESTDATA, UNPACKED
 
 OFFERED = json.loads((TESTDATA / "release-1.0.0/offered.json").read_text())
 VALUES = {"export": "dot", "sort": "own", "source-map": "a=b"}
@@ -68,3 +69,18 @@ def test_waiting_time_stays_whole_and_unsplit(inputs, export):
     assert text.split("\n\n")[1].split()[:6] == ["self", "%", "+/-", "waiting", "incl.", "+/-"]
     view = inputs.view("--lines", "-i", name)
     assert view["total"] == 885688058 and "blocked" not in view
+
+
+def test_the_first_release_reads_the_time_of_a_new_profile_rightly(work):
+    machine.require("the first release's source")
+    work.run("sh", "-ec", f"""mkdir first; git -C '{ROOT}' archive {machine.FIRST_RELEASE} | tar -xC first
+        cd first; autoreconf -fi; ./configure -q CFLAGS=-O0; make -s -j2""", env={"UNPACKED": str(UNPACKED)}, timeout=600)
+    work.build("calls/counted.c", "calls/library.c", "runtime/common.h", flags=["-g", "-pg"],
+               bmon=False)
+    for option, metrics in [("--wall", ["cpu", "wall"]), ("--heap=1", ["cpu"])]:
+        work.bprof("--record", "--no-report", option, "./prog", 100000)
+        for metric in metrics:
+            asked = ["--flat", "--json", f"--metric={metric}", "prog"]
+            old = json.loads(work.run("first/bprof/bprof", *asked).stdout)
+            new = json.loads(work.bprof(*asked).stdout)
+            assert old["total"] == new["total"] > 0 and old["unsampled"] == new["unsampled"]

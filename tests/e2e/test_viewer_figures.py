@@ -19,7 +19,7 @@ def test_intervals_of_the_heap(page, work, metric):
     page.open(exported(work, f"--metric={metric}", "prog"))
     hottest = work.view("--lines", f"--metric={metric}", "prog")["rows"][0]
     page.show("Lines")
-    low, high = hottest["interval"]
+    low, high = hottest["own_interval"]
     assert page.rows("Lines")[0]["error"] == f"{100 * low:.1f}–{100 * high:.1f}%"
 
 

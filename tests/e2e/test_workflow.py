@@ -138,6 +138,7 @@ def test_shown_paths_open_and_shortened_names_differ(work):
                               for line, name in enumerate(names, 1)]))
     text = work.bprof("--lines", "-i", "p.pb", env={"COLUMNS": "100"}).stdout
     assert text.count(" include/shop/slice.h:") == 4
+    text = work.bprof("--flat", "-i", "p.pb", env={"COLUMNS": "80"}).stdout
     assert all(word in text for word in ("Reader", "Writer", "double", "float")), text
 
 
@@ -161,9 +162,11 @@ def test_vim_visits_the_hottest_lines(recorded):
 
 def test_emacs_visits_the_hottest_lines(recorded):
     expected = export_warnings(recorded)
-    visit = """(progn (find-file "hot.txt") (compilation-mode)
-                      (dotimes (i 2) (if (= i 0) (first-error) (next-error))
-                        (with-current-buffer (window-buffer) (princ (thing-at-point 'line)))))"""
+    visit = """(let ((process (get-buffer-process (compile "cat hot.txt"))))
+                 (while (process-live-p process) (accept-process-output process 0.1))
+                 (dotimes (i 2)
+                   (next-error)
+                   (with-current-buffer (window-buffer) (princ (thing-at-point 'line)))))"""
     result = recorded.run("emacs", "-Q", "--batch", "--eval", visit, cwd="build")
     assert result.stdout.splitlines() == expected
 
@@ -210,3 +213,9 @@ def test_advice_fits_a_foreign_profile(work, content, status):
     work.write("input", content)
     said = work.bprof("-i", "input", status=status).stderr + work.bprof("--flat", "-i", "input").stderr
     assert said and not re.search(r" -g\b|--hz|--wall", said), said
+
+
+def test_a_report_replaces_the_one_before(recorded):
+    recorded.write("report", "old")
+    recorded.bprof("--flat", "-o", "report", "prog")
+    assert "locked" in (recorded / "report").read_text()
