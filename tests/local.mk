@@ -6,7 +6,8 @@ tests_unit_run_LDADD = $(UNIT_OBJECTS) $(UNIT_RUNTIME) $(COMMAND_LIBS) $(CHECK_L
 tests_unit_run_DEPENDENCIES = $(UNIT_OBJECTS) $(UNIT_RUNTIME) bprof/libbprof.a
 
 # The parts of libbmon that work without a signal.
-UNIT_RUNTIME = $(patsubst %,libbmon/sigsafe/%.o,account append descriptor mapping state store tree)
+UNIT_RUNTIME = $(patsubst %,libbmon/sigsafe/%.o,account append descriptor mapping state store tree) \
+  libbmon/heap/chance.o libbmon/heap/table.o
 
 # Every tests/unit/test_*.c is a suite, and needs no mention here.
 UNIT_OBJECTS = $(patsubst $(srcdir)/%.c,%.o,$(wildcard $(srcdir)/tests/unit/test_*.c))

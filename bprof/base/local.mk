@@ -1,4 +1,5 @@
 bprof_libbprof_a_SOURCES += \
+  bprof/base/arrays.h \
   bprof/base/errors.c bprof/base/errors.h \
   bprof/base/hash.h \
   bprof/base/input.c bprof/base/input.h \

@@ -1,5 +1,7 @@
 #include "code/flow_graph.h"
 
+#include "base/arrays.h"
+
 #define NO_INSTRUCTION UINT32_MAX
 
 /* Keeps a function whose data looks like many long tables from taking quadratic time. */
@@ -139,11 +141,13 @@ typedef struct {
 } Arrival;
 
 static void add_arrival(GArray *arrivals, uint32_t to, uint32_t from, bool closes_loop) {
-  g_array_append_vals(arrivals, &(Arrival){to, {from, closes_loop}}, 1);
+  ARRAY_PUSH_RESERVED(arrivals, Arrival, ((Arrival){to, {from, closes_loop}}));
 }
 
 static GArray *list_arrivals(const Builder *builder) {
-  GArray *arrivals = g_array_sized_new(FALSE, FALSE, sizeof(Arrival), builder->count);
+  enum { MOST_FOR_EACH = 3 };
+  GArray *arrivals =
+      g_array_sized_new(FALSE, FALSE, sizeof(Arrival), MOST_FOR_EACH * builder->count);
   for (uint32_t i = 0; i < builder->count; i++) {
     const Node *node = &builder->nodes[i];
     if (falls_through(builder, i))

@@ -4,4 +4,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/code/flow_graph.c bprof/code/flow_graph.h \
   bprof/code/stall.c bprof/code/stall.h \
   bprof/code/sweep.c bprof/code/sweep.h \
+  bprof/code/x86_forms.c bprof/code/x86_forms.h \
   bprof/code/x86.c bprof/code/x86.h

@@ -1,5 +1,7 @@
 #include "code/sweep.h"
 
+#include "base/arrays.h"
+
 /* A move between vector registers is part of whatever arithmetic is around it. */
 static void settle_shuffles(GArray *instructions) {
   Instruction *first = &g_array_index(instructions, Instruction, 0);
@@ -20,8 +22,8 @@ static void mark_start(bool *is_start, const CodeRange *range, uint64_t address)
 }
 
 GArray *sweep_code(Decoder *decoder, const CodeRange *range, const GArray *starts) {
-  GArray *instructions = g_array_new(FALSE, FALSE, sizeof(Instruction));
   size_t size = range->end - range->start;
+  GArray *instructions = g_array_sized_new(FALSE, FALSE, sizeof(Instruction), size);
   g_autofree bool *is_start = g_new0(bool, size);
   for (guint i = 0; i < starts->len; i++)
     mark_start(is_start, range, g_array_index(starts, uint64_t, i));
@@ -29,7 +31,7 @@ GArray *sweep_code(Decoder *decoder, const CodeRange *range, const GArray *start
     Instruction instruction;
     decode_instruction(decoder, range->bytes + offset, size - offset, range->start + offset,
                        &instruction, NULL);
-    g_array_append_val(instructions, instruction);
+    ARRAY_PUSH_RESERVED(instructions, Instruction, instruction);
     mark_start(is_start, range, instruction.target);
     offset += MAX(instruction.length, 1);
     while (instruction.length == 0 && offset < size && !is_start[offset])

@@ -1,5 +1,7 @@
 #include "code/x86.h"
 
+#include "code/x86_forms.h"
+
 #include <Zydis/Zydis.h>
 
 enum { XMM_BITS = 128, TEXT_SIZE = 256 };
@@ -7,6 +9,7 @@ enum { XMM_BITS = 128, TEXT_SIZE = 256 };
 struct X86Decoder {
   ZydisDecoder decoder;
   ZydisFormatter formatter;
+  Forms forms;
 };
 
 typedef struct {
@@ -26,7 +29,7 @@ X86Decoder *x86_decoder_new(bool is_64_bit) {
       {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
       {ZYDIS_FORMATTER_PROP_IMM_SIGNEDNESS, ZYDIS_SIGNEDNESS_AUTO},
   };
-  X86Decoder *decoder = g_new(X86Decoder, 1);
+  X86Decoder *decoder = g_new0(X86Decoder, 1);
   ZydisDecoderInit(&decoder->decoder,
                    is_64_bit ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                    is_64_bit ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
@@ -224,8 +227,29 @@ static void append_text(const X86Decoder *decoder, const Decoded *decoded, uint6
   use_familiar_condition(decoded->mnemonic, text, start);
 }
 
-bool x86_decode(const X86Decoder *decoder, const uint8_t *bytes, size_t size,
-                Instruction *instruction, GString *text) {
+/* 0 if the rest of the instruction matters for more than its target. */
+static size_t size_of_form(const Decoded *decoded, const Instruction *instruction) {
+  const ZydisDecodedInstruction *head = &decoded->head;
+  if (head->machine_mode != ZYDIS_MACHINE_MODE_LONG_64 ||
+      head->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
+      (head->raw.imm[0].is_relative && !instruction->target) ||
+      (head->raw.imm[0].is_relative && head->operand_width != 64))
+    return 0;
+  for (unsigned i = 0; i < head->operand_count_visible; i++) {
+    const ZydisDecodedOperand *operand = &decoded->operands[i];
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+        (operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_NONE))
+      return 0;
+  }
+  return head->raw.disp.size     ? head->raw.disp.offset
+         : head->raw.imm[0].size ? head->raw.imm[0].offset
+                                 : head->length;
+}
+
+bool x86_decode(X86Decoder *decoder, const uint8_t *bytes, size_t size, Instruction *instruction,
+                GString *text) {
+  if (!text && forms_recall(&decoder->forms, bytes, size, instruction))
+    return true;
   Decoded decoded;
   const ZydisDecodedInstruction *head = &decoded.head;
   if (!ZYAN_SUCCESS(
@@ -242,6 +266,9 @@ bool x86_decode(const X86Decoder *decoder, const uint8_t *bytes, size_t size,
   find_addresses(&decoded, instruction);
   find_arithmetic(&decoded, instruction);
   instruction->work = work_of(&decoded, instruction);
+  size_t form_size = size_of_form(&decoded, instruction);
+  if (form_size > 0)
+    forms_remember(&decoder->forms, bytes, form_size, instruction);
   if (text)
     append_text(decoder, &decoded, instruction->address, text);
   return true;

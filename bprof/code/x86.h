@@ -12,7 +12,7 @@ typedef struct X86Decoder X86Decoder;
 X86Decoder *x86_decoder_new(bool is_64_bit);
 
 /* Fills in an instruction that has its address. */
-bool x86_decode(const X86Decoder *decoder, const uint8_t *bytes, size_t size,
-                Instruction *instruction, GString *text);
+bool x86_decode(X86Decoder *decoder, const uint8_t *bytes, size_t size, Instruction *instruction,
+                GString *text);
 
 #endif

@@ -10,7 +10,8 @@ typedef struct {
 
 struct RangeMap {
   GArray *ranges;
-  bool is_flat; /* sorted, with no overlaps */
+  const Range *latest; /* the last answer, which is often the next one too */
+  bool is_flat;        /* sorted, with no overlaps */
 };
 
 RangeMap *range_map_new(void) {
@@ -84,7 +85,10 @@ bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value) {
   if (map->ranges->len == 0)
     return false;
   const Range *range =
-      bsearch(&address, map->ranges->data, map->ranges->len, sizeof(Range), compare_address);
+      map->latest && compare_address(&address, map->latest) == 0
+          ? map->latest
+          : bsearch(&address, map->ranges->data, map->ranges->len, sizeof(Range), compare_address);
+  map->latest = range;
   if (range && value)
     *value = range->value;
   return range;

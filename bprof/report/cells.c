@@ -94,7 +94,7 @@ void print_change_legend(const Totals *totals, const Screen *screen, FILE *out) 
   print_prose(screen, out,
               "Changes are in %% of the base's total; * marks those beyond +/-, their 95%% "
               "sampling error%s.",
-              totals->noise.freedom ? " and the spread between runs" : "");
+              totals->noise.spread > 0 ? " and the spread between runs" : "");
 }
 
 const char *path_from_here(const char *path) {

@@ -1,6 +1,8 @@
 /* The state machine that turns a line program's opcodes into rows. */
 #include "symbol/line_program.h"
 
+#include "base/arrays.h"
+
 #include <dwarf.h>
 
 typedef struct {
@@ -21,7 +23,7 @@ static void check_order(Machine *machine) {
 
 static void add_row(Machine *machine) {
   check_order(machine);
-  g_array_append_val(machine->output->rows, machine->row);
+  ARRAY_PUSH_RESERVED(machine->output->rows, LineRow, machine->row); /* each takes an opcode */
 }
 
 static void begin_sequence(Machine *machine) {
@@ -92,8 +94,9 @@ static void run_standard(Machine *machine, uint8_t opcode) {
 }
 
 bool line_program_run(const LineProgram *program, LineRows *rows) {
-  *rows = (LineRows){g_array_new(FALSE, FALSE, sizeof(LineRow)),
-                     g_array_new(FALSE, FALSE, sizeof(LineSequence))};
+  *rows = (LineRows){
+      g_array_sized_new(FALSE, FALSE, sizeof(LineRow), MIN(program->opcodes.left, G_MAXUINT)),
+      g_array_new(FALSE, FALSE, sizeof(LineSequence))};
   Machine machine = {.program = program, .cursor = program->opcodes, .output = rows};
   begin_sequence(&machine);
   while (machine.cursor.left > 0) {

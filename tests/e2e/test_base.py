@@ -115,7 +115,7 @@ def test_the_tutorial(work):
     if machine.has("x86-64"):
         assert re.search(r"memory.* 18 .*grid\[row\]\[column\]", listed.stdout)
         assert re.search(r"memory .* mov ", decoded.stdout)
-    assert re.search(r"now: -.* beyond sampling error", mended.stdout)
+    assert re.search(r"now: -.* beyond sampling error", mended.stderr)
     assert "strlen(text)" in re.search(r".*words\.c:\d+.*", found.stderr)[0]
     assert "beyond sampling error" in confirmed.stdout
     first_row = re.search(r".*words\.c:.*", confirmed.stdout)[0]

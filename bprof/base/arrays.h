@@ -1,0 +1,11 @@
+#ifndef BPROF_BASE_ARRAYS_H
+#define BPROF_BASE_ARRAYS_H
+
+#include <glib.h>
+
+/* Appends to a GArray that g_array_sized_new made large enough. For the loops that run once for
+ * each instruction or row, where g_array_append_val would take most of the time. */
+#define ARRAY_PUSH_RESERVED(array, Type, value)                                                    \
+  (g_array_index(array, Type, (array)->len++) = (value))
+
+#endif
