@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from runtime_support import MS, Guest, profiles, warnings
+from runtime_support import MS, Guest, compile_program, profiles, warnings
 from harness import share, weight
 
 
@@ -183,3 +183,17 @@ def test_nothing_is_written_through_a_planted_link(work, shared_work, hz):
     assert_one_warning(guest.run(50, status=3), "symbolic link")
     assert (work / "victim").read_text() == "precious"
     assert work.view("--flat", "prog", profiles(work.path)[1])["samples"] > 0
+
+
+@pytest.mark.parametrize("option, flags", [("--heap=1", []), ("--heap=4096", []), ("--", ["-pg"])],
+                         ids=["exact heap", "sampled heap", "counted"])
+@pytest.mark.parametrize("source, arguments", [
+    ("locks.cpp", [200]), ("allocator.c", [200]), ("bad_unwind.c", [100]), ("odd_frames.c", [100]),
+    ("destructors.cpp", [80]), ("exec_chain.c", [50]), ("blocking_calls.c", [200]),
+    ("own_signals.c", [100, "handle_all"])], ids=lambda value: str(value))
+def test_samples_that_land_in_tracking_or_counting_do_no_harm(work, source, arguments, option, flags):
+    compile_program(work, source, "plain")
+    compile_program(work, source, "prog", *flags)
+    result = work.bprof("--record", "--no-report", "--hz=10000", option, "./prog", *arguments,
+                        unprivileged=True)
+    assert result.stdout == work.run("./plain", *arguments).stdout and warnings(result) == []
