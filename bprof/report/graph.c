@@ -31,9 +31,8 @@ static void add_entry(const GraphTable *graph, Entry entry) {
                    entry.inclusive);
   if (totals->profile->has_base)
     table_cell(graph->table, "", COLUMN_NUMBER,
-               entry.inclusive && change_is_significant(totals, entry.inclusive)
-                   ? g_strdup("*")
-                   : NULL);
+               entry.inclusive && change_is_significant(totals, entry.inclusive) ? g_strdup("*")
+                                                                                 : NULL);
   table_cell(graph->table, "self", COLUMN_NUMBER,
              entry.self ? weight_text(totals, entry.self->weight) : NULL);
   if (totals->profile->arcs->len > 0)

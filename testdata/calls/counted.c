@@ -1,4 +1,5 @@
-/* Makes known numbers of calls: the first argument times in each of four threads, from two lines. */
+/* Makes known numbers of calls: the first argument times in each of four threads, from two lines.
+ */
 #include "common.h"
 
 int in_library(int value);

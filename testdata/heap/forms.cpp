@@ -4,12 +4,8 @@
 #include <new>
 #include <vector>
 
-template <int size> struct Plain {
-  char bytes[size];
-};
-template <int size> struct alignas(256) Aligned {
-  char bytes[size];
-};
+template <int size> struct Plain { char bytes[size]; };
+template <int size> struct alignas(256) Aligned { char bytes[size]; };
 
 static void *volatile kept;
 static int handled;

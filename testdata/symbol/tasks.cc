@@ -6,9 +6,15 @@
 
 struct Task {
   struct promise_type {
-    Task get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
-    std::suspend_always initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
+    Task get_return_object() {
+      return {std::coroutine_handle<promise_type>::from_promise(*this)};
+    }
+    std::suspend_always initial_suspend() {
+      return {};
+    }
+    std::suspend_never final_suspend() noexcept {
+      return {};
+    }
     void return_void() {}
     void unhandled_exception() {}
   };

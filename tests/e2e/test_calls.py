@@ -81,12 +81,14 @@ def test_lines_arcs_and_exports_carry_the_counts(work):
                if row["function"] == "leaf"]
     assert [(arc["function"], arc["calls"]) for arc in leaf["callers"]] == [("work", 5000)]
     assert re.search(r"\b5000\b.* leaf\b", work.bprof("--flat", "-n", 0, "prog").stdout)
-    assert {"calls=4000", "calls=1000"} <= set(work.bprof("--export=callgrind", "prog").stdout.split())
+    words = work.bprof("--export=callgrind", "prog").stdout.split()
+    assert "calls=4000" in words and "calls=1000" in words
     for form in ("pprof", "bmon"):
         work.bprof(f"--export={form}", "-o", form, "prog")
         assert calls(work, "-i", form) == truth(ROUNDS)
     flat = work.view("--flat", "prog")
-    assert share(flat, "inclusive", function="slow") > 0.8 and weight(flat, "calls", function="slow") == 2
+    assert share(flat, "inclusive", function="slow") > 0.8
+    assert weight(flat, "calls", function="slow") == 2
 
 
 def test_a_base_subtracts_them(work):

@@ -73,8 +73,10 @@ def test_waiting_time_stays_whole_and_unsplit(inputs, export):
 
 def test_the_first_release_reads_the_time_of_a_new_profile_rightly(work):
     machine.require("the first release's source")
-    work.run("sh", "-ec", f"""mkdir first; git -C '{ROOT}' archive {machine.FIRST_RELEASE} | tar -xC first
-        cd first; autoreconf -fi; ./configure -q CFLAGS=-O0; make -s -j2""", env={"UNPACKED": str(UNPACKED)}, timeout=600)
+    work.run("git", "-C", ROOT, "archive", "--prefix=first/", "-o", work / "first.tar",
+             machine.FIRST_RELEASE)
+    work.run("sh", "-ec", "tar -xf first.tar; cd first; autoreconf -fi; ./configure CFLAGS=-O0; "
+             "make -j2", env={"UNPACKED": str(UNPACKED)}, timeout=600)
     work.build("calls/counted.c", "calls/library.c", "runtime/common.h", flags=["-g", "-pg"],
                bmon=False)
     for option, metrics in [("--wall", ["cpu", "wall"]), ("--heap=1", ["cpu"])]:

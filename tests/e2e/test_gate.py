@@ -53,7 +53,8 @@ def test_the_spread_between_runs_is_in_the_error(gate):
 def test_two_bases_are_summed(gate):
     save(gate, "a.pb", 100)
     save(gate, "b.pb", 100)
-    assert gate.view("--flat", "--base=a.pb", "--base=b.pb", "-i", "a.pb", "-i", "b.pb")["total"] == 0
+    flat = gate.view("--flat", "--base=a.pb", "--base=b.pb", "-i", "a.pb", "-i", "b.pb")
+    assert flat["total"] == 0
 
 
 @pytest.mark.parametrize("options", [["--base=missing.pb"], ["--base=base.pb", "-o", "/dev/full"],

@@ -113,7 +113,8 @@ def test_nginx_with_workers_of_another_user(work, recorder):
         {"user nobody nogroup;" if machine.is_root() else ""}
         http {{
           access_log off; gzip on; gzip_types *; gzip_comp_level 9;
-          {"".join(f"{kind}_temp_path tmp;" for kind in "client_body proxy fastcgi uwsgi scgi".split())}
+          client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp;
+          uwsgi_temp_path tmp; scgi_temp_path tmp;
           server {{ listen 127.0.0.1:{port}; root site; }}
         }}""")
     request = urllib.request.Request(f"http://127.0.0.1:{port}/page",
@@ -153,7 +154,8 @@ def test_git(work, recorder):
         work.write(f"source/{number}", "".join(f"{n * number}\n" for n in range(8000)))
     identity = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in
                 (("NAME", "test"), ("EMAIL", "test@localhost"), ("DATE", "2020-01-01T00:00Z"))}
-    work.run("sh", "-c", "git init -q && git add -A && git commit -qm all", cwd="source", env=identity)
+    work.run("sh", "-c", "git init -q && git add -A && git commit -qm all", cwd="source",
+             env=identity)
 
     def play(launcher):
         place = f"clone-{len(launcher)}"

@@ -1,4 +1,4 @@
-"""--record --outside and --event: the right lines, whole stacks, and a cause for all that is not."""
+"""--record --outside and --event: the right lines, whole stacks, and a cause for each loss."""
 
 import re
 import signal
@@ -8,7 +8,8 @@ import pytest
 import machine
 from harness import weight
 from outside_support import (OUTSIDE, assert_lines, assert_seconds, attached, build_own, losses,
-                             on_line, work_with_perf)  # noqa: F401
+                             on_line)
+from outside_support import work_with_perf  # noqa: F401
 from record_support import build, held, near
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import machine
-from outside_support import (assert_lines, attached, build_service, on_line,
-                             work_with_perf)  # noqa: F401
+from outside_support import (assert_lines, attached, build_service, on_line)
+from outside_support import work_with_perf  # noqa: F401
 from record_support import build, held
 
 SERVICE = [("service.c", "in the old thread", 0.2), ("service.c", "in the new thread", 0.1),

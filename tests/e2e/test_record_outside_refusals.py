@@ -4,8 +4,8 @@ import os
 import re
 
 import machine
-from outside_support import (OUTSIDE, assert_lines, attached, build_service,
-                             work_with_perf)  # noqa: F401
+from outside_support import (OUTSIDE, assert_lines, attached, build_service)
+from outside_support import work_with_perf  # noqa: F401
 from record_support import build, held, profiles
 
 

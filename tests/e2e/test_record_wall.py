@@ -102,7 +102,8 @@ def test_waits_keep_their_times(work, wall):
     build(work, bmon=False)
     work.run(*wall, "./prog", "sleep", 0.6, "fork", "sleep", 0.6, "end", "wait")
     middle = work.view("--info", "prog")["duration"] / 2e9
-    first, second = (work.view("--lines", f"--{end}={middle:.3f}", "prog") for end in ("to", "from"))
+    first, second = (work.view("--lines", f"--{end}={middle:.3f}", "prog")
+                     for end in ("to", "from"))
     assert seconds(work, first, "the wait") < LATENESS
     for view, marker in (first, "the sleep"), (second, "the sleep"), (second, "the wait"):
         assert seconds(work, view, marker) == pytest.approx(0.6, abs=2 * LATENESS)

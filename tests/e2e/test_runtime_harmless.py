@@ -191,7 +191,7 @@ def test_nothing_is_written_through_a_planted_link(work, shared_work, hz):
     ("locks.cpp", [200]), ("allocator.c", [200]), ("bad_unwind.c", [100]), ("odd_frames.c", [100]),
     ("destructors.cpp", [80]), ("exec_chain.c", [50]), ("blocking_calls.c", [200]),
     ("own_signals.c", [100, "handle_all"])], ids=lambda value: str(value))
-def test_samples_that_land_in_tracking_or_counting_do_no_harm(work, source, arguments, option, flags):
+def test_samples_inside_tracking_or_counting_do_no_harm(work, source, arguments, option, flags):
     compile_program(work, source, "plain")
     compile_program(work, source, "prog", *flags)
     result = work.bprof("--record", "--no-report", "--hz=10000", option, "./prog", *arguments,

@@ -1,4 +1,4 @@
-"""The program's signals and waits are its own, on either clock, and sampling goes on beside them."""
+"""The program's signals and waits are its own, on either clock, and sampling goes on."""
 
 import pytest
 

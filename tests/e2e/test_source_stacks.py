@@ -47,7 +47,8 @@ def test_a_split_function_is_one_frame_and_recursion_stays(work, debug):
     build_calls(work, "gcc", debug)
     assert "split.part" in work.run("nm", "prog").stdout
     assert stacks_of(work, "split")[0] == ["main", "split"]
-    assert sorted(stacks_of(work, "recursion")[:2]) == [["main", "split"], ["main", "split", "split"]]
+    assert sorted(stacks_of(work, "recursion")[:2]) == \
+        [["main", "split"], ["main", "split", "split"]]
 
 
 @pytest.mark.parametrize("cc, linker", [("clang", "lld"), ("gcc", "gold"), ("gcc", "mold")])

@@ -66,7 +66,8 @@ def test_every_way_of_recording_finds_the_stall(work, way):
     if way == "pprof":
         work.bprof("--export=pprof", "-o", "text")
     profile = ["prog", "text"] if (work / "text").exists() else []
-    assert_at_least(row_of(work, "root", *profile)[1], 0.85, work.view("--info", *profile)["samples"])
+    assert_at_least(row_of(work, "root", *profile)[1], 0.85,
+                    work.view("--info", *profile)["samples"])
 
 
 @pytest.mark.parametrize("refuses_perf", [False, True])
@@ -143,7 +144,8 @@ def test_the_source_listing_has_every_line_with_its_cost(recorded):
     first = recorded.line_of("loops.c", "LOOP root")
     source = (recorded / "loops.c").read_text().splitlines()
     assert [row["text"] for row in rows[:7]] == source[first - 1:first + 6]
-    assert sum(row["own"] for row in rows) == weight(recorded.view("--flat"), "own", function="root")
+    assert sum(row["own"] for row in rows) == \
+        weight(recorded.view("--flat"), "own", function="root")
     assert re.search(r"divide.* +value = __builtin_sqrt", recorded.bprof("--list").stdout)
 
 
@@ -175,4 +177,5 @@ def test_the_newest_instructions_are_decoded_and_bad_bytes_are_unknown(work):
 def test_a_base_with_lines_as_sampled_shows_no_false_difference(recorded):
     recorded.bprof("--as-sampled", "--export=pprof", "-o", "old")
     for options in ([], ["--as-sampled"]):
-        assert {row["own"] for row in recorded.view("--lines", "--base=old", *options)["rows"]} == {0}
+        rows = recorded.view("--lines", "--base=old", *options)["rows"]
+        assert {row["own"] for row in rows} == {0}

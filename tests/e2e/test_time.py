@@ -16,7 +16,7 @@ RECORD = ("bprof", "--record", "--no-report", "-q")
 
 
 def perf_text(samples):
-    """From (milliseconds, thread, function) entries, each worth 1 ms. A name's length is its line."""
+    """From (milliseconds, thread, function) entries of 1 ms each. A name's length is its line."""
     return "".join(f"prog 7/{thread} {1766000000 + time // 1000}.{time % 1000:03}000: {MS:10} "
                    f"task-clock: \n\t 1000 {name} (/opt/gone)\n  a.c:{len(name)}\n"
                    "\t 2000 main (/opt/gone)\n  a.c:9\n\n" for time, thread, name in samples)

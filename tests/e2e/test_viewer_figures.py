@@ -42,7 +42,7 @@ def test_lines_and_functions_show_their_calls(page, work):
     calls = {row["line"]: row["calls"] for row in page.rows("Lines")}
     assert calls[f"counted.c:{work.line_of('counted.c', 'often')}"] == "4,000"
     page.show("Functions")
-    assert [row["calls"] for row in page.rows("Functions") if row["function"] == "leaf"] == ["5,000"]
+    assert {row["function"]: row["calls"] for row in page.rows("Functions")}["leaf"] == "5,000"
     page.click_row("Functions", "leaf")
     assert "counted.c" in page.text(".file")
 

@@ -30,7 +30,8 @@ def scroll_of(page, selector):
 
 
 def test_a_call_opens_the_heaviest_line_of_that_call(page, work):
-    open_profile(page, work, [Stack(frames("main 1", "f 10"), 9), Stack(frames("main 2", "f 20"), 3)])
+    open_profile(page, work, [Stack(frames("main 1", "f 10"), 9),
+                              Stack(frames("main 2", "f 20"), 3)])
     go_to_line(page, 2)
     page.click_row("Calls", "f")
     assert page.chosen_line() == 20
@@ -48,7 +49,8 @@ def test_cost_with_no_line_opens_its_function_with_a_note(page, work):
 
 def test_a_difference_opens_the_line_that_changed_most(page, work):
     work.write("base.pb", pprof([Stack(frames("f 10"), 50), Stack(frames("f 20"), 40)]))
-    open_profile(page, work, [Stack(frames("f 10"), 50), Stack(frames("f 20"), 1)], "--base=base.pb")
+    open_profile(page, work, [Stack(frames("f 10"), 50), Stack(frames("f 20"), 1)],
+                 "--base=base.pb")
     page.show("Flame graph")
     page.point_at_flame(0.5, 1).double_click().perform()
     page.settle()
@@ -86,7 +88,8 @@ def test_callers_and_callees_from_the_flame_graph_are_those_of_the_text_graph(sh
     shop.show("Flame graph")
     shop.point_at_flame(0.3, 2).click().perform()
     shop.click("Callers and callees")
-    (walk,) = [row for row in work.view("--graph", "-i", "p.pb")["rows"] if row["function"] == "walk"]
+    (walk,) = [row for row in work.view("--graph", "-i", "p.pb")["rows"]
+               if row["function"] == "walk"]
     for table, key in (("Incoming", "callers"), ("Outgoing", "callees")):
         assert {row["function"]: row["cost"] for row in shop.rows(table)} == \
             {row["function"]: row["weight"] for row in walk[key]}
@@ -218,7 +221,8 @@ const layers = [];
 for (let at = arguments[0]; at; at = at.parentElement) layers.unshift(getComputedStyle(at));
 const brightness = (colours) => {
   for (const colour of colours) { paint.fillStyle = colour; paint.fillRect(0, 0, 1, 1); }
-  const linear = [...paint.getImageData(0, 0, 1, 1).data].map((c) => ((c / 255 + .055) / 1.055) ** 2.4);
+  const linear = [...paint.getImageData(0, 0, 1, 1).data]
+    .map((c) => ((c / 255 + .055) / 1.055) ** 2.4);
   return .2126 * linear[0] + .7152 * linear[1] + .0722 * linear[2] + .05;
 };
 const behind = brightness(layers.map((style) => style.backgroundColor));

@@ -37,7 +37,8 @@ def options_of(page):
 def colour_at(page, selector, across, down):
     return page.driver.execute_script("""
         const [canvas, across, down] = arguments, copy = new OffscreenCanvas(1, 1).getContext("2d");
-        copy.drawImage(canvas, -Math.floor(across * canvas.width), -Math.floor(down * canvas.height));
+        copy.drawImage(canvas, -Math.floor(across * canvas.width),
+          -Math.floor(down * canvas.height));
         return [...copy.getImageData(0, 0, 1, 1).data];
         """, page.find(selector), across, down)
 

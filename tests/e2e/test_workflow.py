@@ -119,7 +119,8 @@ def test_focus_on_a_module(project):
     project.run("gcc", "-shared", "-fPIC", "-s", "-o", "libshared.so", "util/util.c")
     project.run("gcc", "-g", "-o", "prog", "app/main.c", "./libshared.so")
     project.bprof("--record", "--no-report", "./prog")
-    assert project.view("--flat", "--focus=libshared", "prog")["total"] == pytest.approx(15e7, rel=0.2)
+    part = project.view("--flat", "--focus=libshared", "prog")
+    assert part["total"] == pytest.approx(15e7, rel=0.2)
 
 
 def test_stacks_have_lines_and_inclusive_lines_skip_the_start_up(recorded):
@@ -211,7 +212,8 @@ def test_sigkill_while_annotating_leaves_no_temporary_file(work):
                          ids=["folded", "empty"])
 def test_advice_fits_a_foreign_profile(work, content, status):
     work.write("input", content)
-    said = work.bprof("-i", "input", status=status).stderr + work.bprof("--flat", "-i", "input").stderr
+    said = work.bprof("-i", "input", status=status).stderr
+    said += work.bprof("--flat", "-i", "input").stderr
     assert said and not re.search(r" -g\b|--hz|--wall", said), said
 
 

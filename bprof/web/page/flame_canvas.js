@@ -81,7 +81,7 @@ export class FlameCanvas {
 
   /** @param {FlameNode} node @param {boolean} isDark */
   colourOf(node, isDark) {
-    const { profile, total } = this.tree.analysis;
+    const { profile } = this.tree.analysis;
     /** @type {(hue: number, saturation: number, strength: number) => string} */
     const colour = (hue, saturation, strength) => isDark
       ? `hsl(${hue} ${saturation * 0.68}% ${20 + 28 * strength}%)`

@@ -29,7 +29,7 @@ export function formatCount(count) {
   return WHOLE_NUMBER.format(count);
 }
 
-/** @param {import("./profile.js").Metric} metric @param {number} weight */
+/** @param {{unit: string}} metric @param {number} weight */
 export function formatWeight({ unit }, weight) {
   const amount = Math.abs(weight), units = UNITS.get(unit) || (amount >= 1e6 && LARGE_COUNTS);
   if (!weight) return "0";

@@ -15,7 +15,7 @@ const FINEST_BIN_NS = 10e6;
 const FEWEST_BINS = 60;
 const PIXELS_PER_TICK = 110;
 const EDGE_REACH = 6;
-const TIME = { name: "", unit: "nanoseconds", unsampled: 0, hasTimes: false };
+const TIME = { unit: "nanoseconds" };
 
 /**
  * The least of 1, 2 or 5 times a power of ten that is no less than `least`.
