@@ -70,6 +70,18 @@ static void match_name(const Profile *profile, const char *what, Match *matches)
   }
 }
 
+bool share_their_source(const Profile *profile, Id first, Id second) {
+  const Function *a = profile_function(profile, first), *b = profile_function(profile, second);
+  return a->file != NO_ID && a->line && a->file == b->file && a->line == b->line;
+}
+
+/* A template's line has its cost in all the instances. */
+static void match_row(const Profile *profile, const Row *row, Match *matches) {
+  for (Id id = 0; id < profile->functions->len; id++)
+    if (id == row->function || share_their_source(profile, id, row->function))
+      matches[id] = FIT_EXACTLY;
+}
+
 static GArray *keep_best(const Totals *totals, const Match *matches, Measure measure) {
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->functions, measure);
   GArray *chosen = g_array_new(FALSE, FALSE, sizeof(Id));
@@ -93,7 +105,7 @@ GArray *choose_functions(const Totals *totals, const char *what, Measure measure
   else if (what)
     match_name(profile, what, matches);
   else if (lines->len > 0)
-    matches[((const Row *)lines->pdata[0])->function] = FIT_EXACTLY;
+    match_row(profile, lines->pdata[0], matches);
   g_autoptr(GArray) chosen = keep_best(totals, matches, measure);
   if (chosen->len > 0)
     return g_steal_pointer(&chosen);

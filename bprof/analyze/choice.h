@@ -16,4 +16,7 @@ typedef struct {
 /* By function id. The caller frees them. */
 LineRange *line_ranges_of_functions(const Profile *profile);
 
+/* Whether two functions were compiled from the same lines, as the instances of a template are. */
+bool share_their_source(const Profile *profile, Id first, Id second);
+
 #endif

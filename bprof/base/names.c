@@ -134,8 +134,8 @@ char *name_abbreviate_apart(const char *printable, const char *rival, size_t wid
     start++;
   while (start > 0 && (is_word_character(printable[start - 1]) || printable[start - 1] & 0x80))
     start--;
-  g_autofree char *rest =
-      g_strndup(printable + start, 1 + strcspn(printable + start + !!printable[start], "<>(),:./"));
+  start += strspn(printable + start, "<>(),:./ ");
+  g_autofree char *rest = g_strndup(printable + start, strcspn(printable + start, "<>(),:./"));
   g_autofree char *valid = g_utf8_make_valid(rest, -1),
                   *word = text_shorten(valid, width / 2, KEEP_END);
   size_t room = width - MIN(width, text_width(word) + strlen(" []"));

@@ -88,7 +88,7 @@ void warn_if_empty(const Profile *profile, const Options *options) {
   if (options_filter_stacks(options) || options->thread) {
     if (!has_weight)
       note_warning("no sample of %s passes --focus, --ignore and --thread; --flat lists the "
-                   "functions, and --info the threads",
+                   "functions, --lines the lines, and --info the threads",
                    profile_name(profile));
   } else if (noise_of(profile).heap_period && profile->processes->len > 0) {
     if (total.samples < FEW_SAMPLES && profile_shown_metric(profile)->period > 1)

@@ -39,7 +39,7 @@ static bool deliver_copies(const Profile *profile, const Options *options, const
   if (written->len == 0 && has_own)
     fail(&cause,
          "wrote no copies, as no sampled source is under the current directory; -d %s writes them "
-         "beside the project's sources, and -o DIR with it elsewhere",
+         "beside the project's sources; add -o DIR to put them elsewhere",
          source_tree_project(tree));
   else if (written->len == 0)
     explain_no_sources(profile, &cause);

@@ -25,7 +25,13 @@ bool identify_program(const Options *options, Module *program, GError **error) {
   if (!path && !options->has_input_option && !options->records &&
       g_file_test(DEFAULT_EXECUTABLE, G_FILE_TEST_EXISTS))
     path = DEFAULT_EXECUTABLE;
+  /* A command that was recorded by its bare name is reported by it too. */
+  g_autofree char *command = path && !strchr(path, '/') && !g_file_test(path, G_FILE_TEST_EXISTS)
+                                 ? g_find_program_in_path(path)
+                                 : NULL;
   g_autoptr(GError) cause = NULL;
+  if (command && program_identify(intern(command), program, NULL))
+    return true;
   if (!path || program_identify(path, program, &cause))
     return true;
   if (options->mode == &SERVE_MODE && !path[strspn(path, "0123456789")])

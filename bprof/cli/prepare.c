@@ -98,6 +98,9 @@ static bool keep_stretch(Profile *profile, const Options *options, GError **erro
     return true;
   if (select_stretch(profile, &options->stretch))
     return true;
+  Moment from = options->stretch.from, to = options->stretch.to;
+  if (from.is_given && to.is_given && !from.is_from_end && !to.is_from_end && from.ns >= to.ns)
+    return fail(error, "--from and --to leave nothing; give --from the earlier time");
   g_autofree char *length = format_time(profile->run_length_ns);
   return fail(error,
               "--from and --to leave nothing of %s, whose run took %s; choose a stretch inside "

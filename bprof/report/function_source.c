@@ -1,6 +1,7 @@
 /* --list: a function's source with its costs. */
 #include "analyze/choice.h"
 #include "analyze/why.h"
+#include "base/text.h"
 #include "report/cells.h"
 #include "report/json.h"
 #include "report/line_text.h"
@@ -106,6 +107,22 @@ static void add_line(const Lister *lister, const ListedLine *line, Id file, Tabl
              place ? g_strconcat(place, "  ", shown, NULL) : g_strdup(shown));
 }
 
+static guint count_twins(const Totals *totals, Id function) {
+  guint count = 0;
+  for (Id id = 0; id < totals->functions->len; id++)
+    count += id != function && share_their_source(totals->profile, id, function) &&
+             !tally_is_empty(&g_array_index(totals->functions, Row, id).cost[MEASURE_INCLUSIVE]);
+  return count;
+}
+
+static bool is_listed_already(const Profile *profile, const GArray *functions, guint position) {
+  for (guint i = 0; i < position; i++)
+    if (share_their_source(profile, g_array_index(functions, Id, i),
+                           g_array_index(functions, Id, position)))
+      return true;
+  return false;
+}
+
 static void print_function(const Lister *lister, Id function, const ViewOptions *options,
                            FILE *out) {
   const Totals *totals = lister->totals;
@@ -120,6 +137,12 @@ static void print_function(const Lister *lister, Id function, const ViewOptions 
   fputc('\n', out);
   print_prose(&options->screen, out, "%s (%s): %s with all that it calls (%s).",
               code_name(totals->profile, function, NO_ID), place ?: "no file", weight, share);
+  guint twins = count_twins(totals, function);
+  if (twins > 0)
+    print_prose(&options->screen, out,
+                "The lines' costs include those of %u more function%s compiled from them, which "
+                "--asm shows apart.",
+                twins, plural(twins));
   if (whole->file == NO_ID)
     print_prose(&options->screen, out, "It has no source lines; compile it with -g, or see --asm.");
   else if (!profile_file(totals->profile, whole->file)->is_found)
@@ -132,7 +155,8 @@ void print_function_source(const Profile *profile, const ViewOptions *options, F
   print_total(lister.totals, &options->screen, out);
   guint shown = shown_functions(options, false);
   for (guint i = 0; i < shown; i++)
-    print_function(&lister, g_array_index(options->functions, Id, i), options, out);
+    if (!is_listed_already(profile, options->functions, i))
+      print_function(&lister, g_array_index(options->functions, Id, i), options, out);
   fputc('\n', out);
   print_more_functions(options, shown, out);
   print_losses(lister.totals, &options->screen, out);
@@ -160,6 +184,8 @@ void json_function_source(const Profile *profile, const ViewOptions *options, FI
   g_auto(Lister) lister = lister_of(profile);
   g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(ListedLine));
   for (guint i = 0; i < shown_functions(options, true); i++) {
+    if (is_listed_already(profile, options->functions, i))
+      continue;
     g_autoptr(GArray) lines =
         list_function(&lister, g_array_index(options->functions, Id, i), options);
     g_array_append_vals(all, lines->data, lines->len);

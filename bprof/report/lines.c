@@ -110,6 +110,13 @@ static GArray *find_whys(const LineTable *lines, const GPtrArray *ranked, guint 
   return is_shown ? g_steal_pointer(&whys) : NULL;
 }
 
+static void print_outside(const Totals *totals, const Screen *screen, FILE *out) {
+  g_autofree char *weight = weight_text(totals, totals->outside.weight);
+  g_autofree char *share = share_text(totals, totals->outside.weight);
+  print_prose(screen, out, "Outside your sources: %s (%s); --lines --sort=self shows where.",
+              weight, share);
+}
+
 static void print_legend(const Totals *totals, Measure order, const Screen *screen, FILE *out) {
   bool has_outside = totals->outside.weight != 0 && order == MEASURE_OWN;
   if (totals->profile->has_base || !is_exact(&totals->noise) || has_outside)
@@ -119,12 +126,8 @@ static void print_legend(const Totals *totals, Measure order, const Screen *scre
   else if (has_intervals(totals) && !is_exact(&totals->noise))
     print_prose(screen, out, "+/- is the 95%% sampling error (%s interval), in points.",
                 totals->noise.heap_period ? "Poisson" : "Wilson");
-  if (!has_outside)
-    return;
-  g_autofree char *weight = weight_text(totals, totals->outside.weight);
-  g_autofree char *share = share_text(totals, totals->outside.weight);
-  print_prose(screen, out, "Outside your sources: %s (%s); --lines --sort=self shows where.",
-              weight, share);
+  if (has_outside)
+    print_outside(totals, screen, out);
 }
 
 void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn why, FILE *out) {
@@ -198,6 +201,8 @@ void print_few_lines(const Totals *totals, const char *title, guint count, const
   print_prose(screen, out, "%s (--metric=%s): %s.", title,
               profile_shown_metric(totals->profile)->name, total);
   table_print(table, out);
+  if (order == MEASURE_OWN && totals->outside.weight != 0)
+    print_outside(totals, screen, out);
 }
 
 void print_lines(const Profile *profile, const ViewOptions *options, FILE *out) {

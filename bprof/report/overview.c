@@ -152,9 +152,10 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
   if (totals->truncated.samples > 0)
     print_prose(screen, out,
                 "Truncated stacks: %.0f sample%s, deeper than %sBPROF_DEPTH or in code without "
-                "unwind data. The outer callers miss that time.",
+                "unwind data. The outer callers miss that %s.",
                 totals->truncated.samples, plural(totals->truncated.samples),
-                recording_of(profile).has_copied_stacks ? "the kernel's copy or " : "");
+                recording_of(profile).has_copied_stacks ? "the kernel's copy or " : "",
+                metric_is_time(metric) ? "time" : "cost");
   if (!totals->noise.heap_period)
     print_recording_losses(profile, screen, out);
   g_autofree char *unmoved = unmoved_samples_note(totals);

@@ -147,32 +147,59 @@ static void link_stalls(CallPass *pass, const OpenModule *module, const Site *si
   }
 }
 
+/* A function that was jumped to finds the return address of the one that jumped. Returns that
+ * jump's location, or NO_ID. */
+static Id find_last_jump(const CallPass *pass, const Arc *arc) {
+  const Link *link = find_link(pass, arc->caller, arc->callee);
+  GArray *jumps = g_array_set_size(pass->stack, 0);
+  if (link && link->tail_calls)
+    tail_search_append(link->tail_calls, true, jumps);
+  return jumps->len > 0 ? g_array_index(jumps, Id, jumps->len - 1) : NO_ID;
+}
+
+static const Symbol *piece_called(const OpenModule *module, const Arc *arc) {
+  uint64_t callee = address_in(module, arc->callee);
+  const Symbol *symbol = callee ? symbols_at(binary_symbols(module->binary), callee) : NULL;
+  return symbol && symbol_is_piece(symbol->name) ? symbol : NULL;
+}
+
+/* The arc's call, and the function that it entered. */
+static Link entry_of(const Profile *profile, const Arc *arc) {
+  const Location *callee = profile_location(profile, arc->callee);
+  return (Link){.caller = arc->caller,
+                .callee =
+                    callee->frame_count ? callee->frames[callee->frame_count - 1].function : NO_ID};
+}
+
 /* A piece of a function counts its calls as if it were one. That is right only where the rest of
- * the function was inlined into the caller, and so has counted nothing. */
+ * the function was inlined, and so has counted nothing. Otherwise the rest calls the piece, or it
+ * jumps there, and has then counted for the same return address. */
 static void mend_arcs(const CallPass *pass, const OpenModule *module) {
-  Symbols *symbols = binary_symbols(module->binary);
-  for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++) {
-    Arc *arc = &g_array_index(pass->profile->arcs, Arc, i);
-    uint64_t call = address_in(module, arc->caller), callee = address_in(module, arc->callee);
-    const Symbol *piece = callee ? symbols_at(symbols, callee) : NULL;
-    if (!piece || !symbol_is_piece(piece->name))
-      continue;
-    Link link = {.caller = arc->caller, .new_caller = arc->caller};
-    bool is_direct =
-        call && destination_of_call(module->destinations, call).address == piece->start;
-    if (is_direct)
+  GArray *arcs = pass->profile->arcs;
+  g_autoptr(GHashTable) entries = g_hash_table_new_full(link_hash, link_equal, g_free, NULL);
+  for (guint i = 0; i < arcs->len; i++) {
+    const Arc *arc = &g_array_index(arcs, Arc, i);
+    Link entry = entry_of(pass->profile, arc);
+    if (address_in(module, arc->callee) && !piece_called(module, arc))
+      g_hash_table_add(entries, g_memdup2(&entry, sizeof entry));
+  }
+  for (guint i = 0; i < arcs->len; i++) {
+    Arc *arc = &g_array_index(arcs, Arc, i);
+    const Symbol *piece = piece_called(module, arc);
+    uint64_t call = piece ? address_in(module, arc->caller) : 0;
+    Link entry = entry_of(pass->profile, arc),
+         link = {.caller = arc->caller, .new_caller = arc->caller};
+    if (call && destination_of_call(module->destinations, call).address == piece->start)
       join_piece(module, &link, piece->start);
-    if (is_direct && link.new_caller != NO_ID)
-      arc->caller = link.new_caller;
-    else if (call && destination_of_call(module->destinations, call).address)
+    if (piece && (link.new_caller == NO_ID || g_hash_table_contains(entries, &entry)))
       arc->calls = 0;
+    else
+      arc->caller = link.new_caller;
   }
 }
 
 void call_pass_read_module(CallPass *pass, const OpenModule *module, const Site *sites) {
   link_stalls(pass, module, sites);
-  if (pass->mends)
-    mend_arcs(pass, module);
   const GPtrArray *links = pass->by_module->pdata[module->id];
   for (guint i = 0; i < links->len; i++) {
     Link *link = links->pdata[i];
@@ -184,6 +211,8 @@ void call_pass_read_module(CallPass *pass, const OpenModule *module, const Site 
     if (callee && binary_is_folded(module->binary, callee))
       unfold_callee(module, link, call, callee);
   }
+  if (pass->mends && pass->profile->has_stacks)
+    mend_arcs(pass, module);
 }
 
 /* Only our own recorders are known never to skip a frame, as a walk by frame pointers does. */
@@ -216,19 +245,12 @@ static bool mend_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   return true;
 }
 
-/* A function that was jumped to finds the return address of the one that jumped. */
-static void count_for_jump(const CallPass *pass, Arc *arc) {
-  const Link *link = find_link(pass, arc->caller, arc->callee);
-  GArray *jumps = g_array_set_size(pass->stack, 0);
-  if (link && link->tail_calls)
-    tail_search_append(link->tail_calls, true, jumps);
-  if (jumps->len > 0)
-    arc->caller = g_array_index(jumps, Id, jumps->len - 1);
-}
-
 void call_pass_finish(CallPass *pass) {
-  for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++)
-    count_for_jump(pass, &g_array_index(pass->profile->arcs, Arc, i));
+  for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++) {
+    Arc *arc = &g_array_index(pass->profile->arcs, Arc, i);
+    Id jump = find_last_jump(pass, arc);
+    arc->caller = jump == NO_ID ? arc->caller : jump;
+  }
   if (g_hash_table_size(pass->links) > 0)
     profile_rewrite_traces(pass->profile, mend_stack, pass);
   g_hash_table_unref(pass->links);

@@ -127,6 +127,13 @@ static json_t *list_warnings(void) {
 /* What the summary says beside its table. */
 static json_t *list_remarks(const Profile *profile) {
   json_t *remarks = json_array();
+  g_autofree char *from = format_time(profile->span.from_ns);
+  g_autofree char *to = format_time(profile->span.to_ns);
+  g_autofree char *length = format_time(profile->run_length_ns);
+  if (profile_is_cut(profile))
+    json_array_append_new(remarks, sentence("This is the stretch from %s to %s of a run of %s. "
+                                            "What was not sampled is of the whole run.",
+                                            from, to, length));
   Demand demand;
   if (waiting_is_split(profile) && was_short_of_cpus(profile, &demand))
     json_array_append_new(

@@ -205,7 +205,9 @@ def test_no_debug_data(work):
 
 def test_sources_elsewhere(project):
     (project / "run").mkdir()
-    assert_refused(project, "../prog", "../bmon.out", cwd="run", saying=[f"-d {project.path}"])
+    result = project.bprof("../prog", "../bmon.out", cwd="run", status=1)
+    assert f"-d {project.path} " in result.stderr and copies(project) == []
+    assert "../bar.c:" in result.stderr
 
 
 def test_a_missing_source_is_named_and_the_others_are_annotated(project):

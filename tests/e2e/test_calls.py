@@ -125,3 +125,26 @@ def test_a_filter_that_drops_the_counts_says_so(work, option):
     work.run("./prog", ROUNDS)
     assert "call counts" in work.bprof("--flat", option, "prog").stderr
     assert calls(work, option) == {}
+
+
+def test_a_piece_of_a_function_counts_each_call_once(work):
+    """gcc cuts the rare part out of `guarded`, which `relay` inlines and then jumps to."""
+    machine.require("x86-64")
+    work.write("prog.c", """#include <stdio.h>
+        volatile int on = 1;
+        void guarded(int n) {
+          if (__builtin_expect(!on, 1)) return;
+          for (int i = 0; i < n; i++) printf("%d %d %d", i, n * i, n / (i + on));
+          puts("a"), puts("b"), puts("c"), puts("d"), puts("e"), printf("%d %d", n, on);
+        }
+        __attribute__((noipa)) void relay(int n) { on = n; guarded(n); }
+        int main(void) {
+          void (*volatile pointer)(int) = guarded;
+          pointer(3), pointer(3);
+          for (int i = 0; i < 30; i++) relay(1);
+          for (int i = 0; i < 5; i++) guarded(2);
+        }""")
+    work.run("gcc", "-O2", "-g", "-pg", "-o", "prog", "prog.c", *work.link_bmon)
+    assert re.search(r"jmp .*<guarded.part", work.run("objdump", "-d", "prog").stdout)
+    work.run("./prog")
+    assert calls(work)["guarded"] == 37

@@ -55,3 +55,10 @@ def test_advice_fits_a_foreign_profile(page, work, content):
     for view in ("Overview", "Source"):
         page.show(view)
         assert not [word for word in (" -g", "--hz", "--wall") if word in page.text("main")]
+
+
+def test_an_export_of_a_stretch_says_so(page, work):
+    work.build("runtime/spin.c", "runtime/common.h")
+    work.run("./prog", 300, status=3)
+    page.open(exported(work, "--from=100ms", "--to=200ms", "prog"))
+    assert "the stretch from 100 ms to 200 ms of a run of" in page.text(".cautions")

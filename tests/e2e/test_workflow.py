@@ -221,3 +221,21 @@ def test_a_report_replaces_the_one_before(recorded):
     recorded.write("report", "old")
     recorded.bprof("--flat", "-o", "report", "prog")
     assert "locked" in (recorded / "report").read_text()
+
+
+def test_the_instances_of_a_template_are_listed_once(work):
+    work.write("a.cc", "template <class T> T add(T n) {\n  return n + 1;\n}\n")
+    work.run("sh", "-c", """printf '%s' '#include "a.cc"
+        int main() { for (int i = 0; i < 30000000; i++) add(i), add(1.0 * i); }' >main.cc""")
+    work.run("g++", "-g", "-o", "prog", "main.cc")
+    work.bprof("--record", "--no-report", "./prog")
+    text = work.bprof("--list=add", "prog").stdout
+    assert text.count("return n + 1") == 1 and "1 more function compiled from them" in text
+
+
+def test_a_command_is_reported_by_the_name_that_it_was_recorded_by(recorded):
+    (recorded / "bin").mkdir()
+    (recorded / "prog").rename(recorded / "bin/tool")
+    recorded.env["PATH"] += f":{recorded / 'bin'}"
+    recorded.bprof("--record", "--no-report", "tool")
+    assert share(recorded.view("--flat", "tool"), "inclusive", function="locked") > 0.5

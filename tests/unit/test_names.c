@@ -32,6 +32,16 @@ START_TEST(a_name_loses_what_tells_least_first) {
 }
 END_TEST
 
+START_TEST(names_that_would_look_alike_get_the_word_that_differs) {
+  const char *one = "xml::Printer::Write(char const*)";
+  const char *two = "xml::Printer::Write(char const*, unsigned long)";
+  g_autofree char *first = name_abbreviate_apart(one, two, 30);
+  g_autofree char *second = name_abbreviate_apart(two, one, 30);
+  ck_assert_str_eq(first, "xml::Printer::Write(...)");
+  ck_assert_str_eq(second, "...Write [unsigned long]");
+}
+END_TEST
+
 START_TEST(any_name_fits_its_width) {
   const char *pieces[] = {"<", ">", "(", ")", "::", " ", "operator", "name", "->", "日本", "const"};
   g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -46,4 +56,5 @@ START_TEST(any_name_fits_its_width) {
 }
 END_TEST
 
-UNIT_SUITE("names", a_name_loses_what_tells_least_first, any_name_fits_its_width)
+UNIT_SUITE("names", a_name_loses_what_tells_least_first,
+           names_that_would_look_alike_get_the_word_that_differs, any_name_fits_its_width)

@@ -157,7 +157,8 @@ static const char *obstacle_of(ExecutableKind kind) {
     return "it is statically linked, so nothing can be preloaded into it; "
            "link it with -lbmon, or without -static";
   case EXECUTABLE_GO:
-    return "it is a Go program, which libbmon cannot enter; record it with --outside";
+    return "it is a Go program, which libbmon cannot enter; use --outside where perf_event_open is "
+           "allowed, or else give bprof the profile that Go's runtime/pprof writes";
   default:
     return NULL;
   }
