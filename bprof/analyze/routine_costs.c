@@ -31,7 +31,7 @@ GArray *routine_costs_new(const Profile *profile) {
     RoutineCost cost = {.routine = id, .instructions = g_new0(CodeCost, count)};
     g_array_append_val(costs, cost);
   }
-  g_autofree CodePlace *places = g_new(CodePlace, profile->locations->len);
+  g_autofree CodePlace *places = g_new0(CodePlace, profile->locations->len);
   for (Id id = 0; id < profile->locations->len; id++)
     places[id] = code_place_of(profile, id);
   g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);

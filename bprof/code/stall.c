@@ -143,7 +143,7 @@ static const Suspect *clear_suspect(const Suspect *suspects, guint count, double
     if (!best || suspect->evidence > best->evidence)
       best = suspect;
   }
-  return evidence > 0 && best->evidence >= CLEAR_MAJORITY * evidence ? best : NULL;
+  return best && evidence > 0 && best->evidence >= CLEAR_MAJORITY * evidence ? best : NULL;
 }
 
 static Stall choose_stall(const StallFinder *finder, uint32_t reported) {

@@ -121,8 +121,8 @@ static const char *thread_mark(const Timeline *timeline, guint lane, guint bin, 
   double blocked = phase_weights(timeline, lane, PHASE_BLOCKED)[bin];
   if (runnable > running && runnable >= blocked)
     return RUNNABLE_MARK;
-  return blocked > 0 && running < full / (2 * G_N_ELEMENTS(BARS)) ? BLOCKED_MARK
-                                                                  : bar(running, full);
+  size_t half_steps = 2 * G_N_ELEMENTS(BARS);
+  return blocked > 0 && running < full / (double)half_steps ? BLOCKED_MARK : bar(running, full);
 }
 
 static void print_threads(const Timeline *timeline, const Screen *screen, FILE *out) {

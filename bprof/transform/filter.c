@@ -109,8 +109,8 @@ void filter_stacks(Profile *profile, const FrameQuery *focus, const FrameQuery *
   StackFilter filter = {locations};
   if (focus->pattern)
     mark_locations(&filter, profile, focus, IN_FOCUS);
-  else if (locations)
-    memset(locations, IN_FOCUS, profile->locations->len);
+  for (Id id = 0; !focus->pattern && id < profile->locations->len; id++)
+    locations[id] = IN_FOCUS;
   if (ignore->pattern)
     mark_locations(&filter, profile, ignore, IGNORED);
   profile_rewrite_traces(profile, keep_stack, &filter);

@@ -244,7 +244,7 @@ static void copy_arcs(const Merge *merge) {
 
 static void copy_traces(const Merge *merge) {
   Profile *into = merge->into;
-  g_autofree Id *traces = g_new(Id, merge->from->traces->len);
+  g_autofree Id *traces = g_new0(Id, merge->from->traces->len);
   g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(Id));
   for (Id id = 0; id < merge->from->traces->len; id++) {
     Trace trace = *profile_trace(merge->from, id);

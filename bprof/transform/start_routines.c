@@ -86,7 +86,7 @@ static void mark_inherited_names(Profile *profile) {
 void find_start_routines(Profile *profile) {
   mark_inherited_names(profile);
   guint count = profile->threads->len;
-  g_autofree Start *starts = g_new(Start, count);
+  g_autofree Start *starts = g_new0(Start, count);
   for (Id id = 0; id < count; id++)
     starts[id] = (Start){.routine = NO_ID, .callee = NO_ID};
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));

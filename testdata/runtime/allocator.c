@@ -4,7 +4,7 @@
 static double ms;
 
 static NOINLINE void *churn(void *unused) {
-  UNTIL_CPU_MS(ms / 2) {
+  UNTIL_CPU_MS(thread_ms() + ms / 2) {
     for (size_t size = 1; size < 3000; size += 7) {
       char *volatile block = malloc(size);
       memset(block, 1, size);

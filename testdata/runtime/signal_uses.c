@@ -79,7 +79,10 @@ static void interrupt_waits(double ms) {
   CHECK(sigaction(SIGALRM, &(struct sigaction){.sa_handler = count}, NULL) == 0);
   CHECK(setitimer(ITIMER_REAL, &(struct itimerval){{0, 1500}, {0, 1500}}, NULL) == 0);
   for (int i = 0; i < 100; i++) {
-    work(ms / 100);
+    /* Longer than a tick: a busy machine resumes a thread just after one, and less may meet none.
+     */
+    if (i % 9 == 0)
+      work(ms / 12);
     CHECK((i % 2 ? pause() : poll(NULL, 0, 60000)) < 0 && errno == EINTR);
   }
 }

@@ -1,10 +1,19 @@
 """The fixtures of the end-to-end tests."""
 
+import signal
+
 import pytest
 
 import machine
 from harness import installed_copy, workspace
 from viewer_support import driver, page, shop  # noqa: F401
+
+
+def pytest_configure():
+    """nohup and a shell's `&` leave signals ignored, which the tested programs would inherit."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT):
+        signal.signal(number, signal.SIG_DFL)
 
 
 @pytest.hookimpl(hookwrapper=True)

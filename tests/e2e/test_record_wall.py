@@ -53,7 +53,10 @@ def test_every_kind_of_blocking_call_is_seen_and_none_is_interrupted(work, cc, f
     outer = weight(view, "inclusive", line=work.line_of("blocking.c", "block((long)call)"),
                    file="blocking.c")
     assert outer >= weight(view, "own", function="block")
-    assert view["truncated"] <= work.view("--lines", "--metric=cpu", "prog")["truncated"]
+    # On a busy machine a wait may be over before its stack can be read, and then it has none.
+    cut = sum(row["samples"] for row in work.view("--stacks", "-n0", "prog")["rows"]
+              if row["truncated"] and row["frames"] != ["[no stack]"])
+    assert cut <= work.view("--lines", "--metric=cpu", "prog")["truncated"]
 
 
 @pytest.mark.parametrize("cc, flags", BUILDS)

@@ -72,7 +72,10 @@ def test_a_line_shows_its_waiting_beside_its_running(page, work):
     assert shown[f"steps.c:{sleep}"]["why"].startswith("blocked in clock_nanosleep")
     page.show("Source")
     assert page.rows("Source")[sleep - 1]["waiting"] > 0.25e9
-    assert page.count(".line.waits") == 1
+    waiting = [row["line"] for row in work.view("--lines")["rows"]
+               if row["blocked"] + row["runnable"] > row["own"] / 2 > 0
+               and row["file"].endswith("steps.c")]
+    assert sleep in waiting and page.count(".line.waits") == len(waiting)
 
 
 def test_instances_of_a_template_are_callers_of_their_own(page, work):

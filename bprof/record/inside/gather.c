@@ -76,8 +76,10 @@ bool gather_run(const Collection *collection, const ProfileHome *home, Profile *
     const RunFile *file = files->pdata[i];
     g_autoptr(GError) fault = NULL;
     note_progress("merging", i, files->len);
-    if (file->error || !add_file(run, file->path, &fault))
-      is_all_kept &= keep_unreadable(file->path, fault ? fault : file->error, home);
+    if (file->error)
+      is_all_kept &= keep_unreadable(file->path, file->error, home);
+    else if (!add_file(run, file->path, &fault) && fault)
+      is_all_kept &= keep_unreadable(file->path, fault, home);
   }
   g_autoptr(Input) removed_roll = roll_open_if_removed(collection->roll);
   if (removed_roll)
