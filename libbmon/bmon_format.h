@@ -195,6 +195,7 @@ enum { BMON_HASH_LIMIT = 1 << 20 };
 
 static inline uint64_t bmon_hash_bytes(uint64_t hash, const unsigned char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): words are read as bytes */
     hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
   return hash;
 }

@@ -23,7 +23,7 @@ static bool imports_own_interface(const struct dl_phdr_info *info) {
       .bias = info->dlpi_addr, .headers = info->dlpi_phdr, .header_count = info->dlpi_phnum};
   for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES && module_holds(&module, strings, size, PF_R);
        i++) {
-    if (!memmem((const void *)strings, size, NAMES[i], strlen(NAMES[i]) + 1))
+    if (!strings || !memmem((const void *)strings, size, NAMES[i], strlen(NAMES[i]) + 1))
       continue;
     uintptr_t function = (uintptr_t)dlsym(RTLD_DEFAULT, NAMES[i]);
     dlerror();

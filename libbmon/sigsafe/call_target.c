@@ -18,7 +18,7 @@ static uintptr_t relative_to(const uint8_t *end) {
 }
 
 const uint8_t *past_landing_mark(const uint8_t *code) {
-  return memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? code + 4 : code; /* endbr64 */
+  return code && memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? code + 4 : code; /* endbr64 */
 }
 
 uintptr_t word_at(uintptr_t address) {

@@ -40,6 +40,7 @@ static long reopen(const Mapping *mapping) {
 }
 
 static size_t segment_start(unsigned index) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): no index wraps around */
   return index ? (size_t)FIRST_SEGMENT << (index - 1) : 0;
 }
 

@@ -3,6 +3,7 @@
 #include "model/rewrite.h"
 #include "read/read.h"
 #include "report/views.h"
+#include "symbol/demangle.h"
 #include "symbol/symbolize.h"
 #include "transform/canonical.h"
 #include "transform/merge.h"
