@@ -57,7 +57,7 @@ void metric_explain_loss(Metric *metric, const Loss *loss) {
 /* The parts of a run mostly come together, so only the latest runs are searched. Sums of sums would
  * multiply the runs without end, so too many become one, which can only widen their spread. */
 void add_to_run(GArray *runs, RunTotal part) {
-  enum { SEARCHED_RUNS = 1000, MOST_RUNS = 10000 };
+  enum { SEARCHED_RUNS = 1000, MOST_RUNS = 2000 };
   for (guint i = runs->len; part.run_id && i-- > 0 && runs->len - i <= SEARCHED_RUNS;) {
     RunTotal *run = &g_array_index(runs, RunTotal, i);
     if (run->run_id == part.run_id) {

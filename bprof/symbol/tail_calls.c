@@ -160,7 +160,7 @@ void tail_search_append(const TailSearch *search, bool is_stack_exact, GArray *s
   bool is_proved = false;
   for (guint i = 0; i < search->chains->len; i++)
     is_proved |= chains[i].ending == ENDS_IN_CALLEE;
-  if (search->steps >= MOST_STEPS || (!is_proved && !is_stack_exact))
+  if (!chains || search->steps >= MOST_STEPS || (!is_proved && !is_stack_exact))
     return;
   unsigned shared = LONGEST_CHAIN;
   for (const Chain *chain = chains; chain < chains + search->chains->len; chain++) {

@@ -41,8 +41,9 @@ static void index_profile(const WaitFiller *filler, const Journal *journal) {
   }
   for (guint i = 0; i < journal->processes->len; i++) {
     void *key = GINT_TO_POINTER(((SeenProcess *)journal->processes->pdata[i])->inner_pid);
-    g_hash_table_insert(filler->inner_pids, key,
-                        (char *)g_hash_table_lookup(filler->inner_pids, key) + 1);
+    g_hash_table_insert(
+        filler->inner_pids, key,
+        GUINT_TO_POINTER(GPOINTER_TO_UINT(g_hash_table_lookup(filler->inner_pids, key)) + 1));
   }
 }
 
