@@ -20,6 +20,13 @@ def recorded(shared_work):
     return shared_work
 
 
+def asleep_at(work):
+    """The parts of the run at which it slept. How long the rest takes depends on the machine."""
+    (sleep,) = [row["weights"] for row in work.view("--timeline")["rows"]
+                if row["line"] == work.line_of("steps.c", "the sleep")]
+    return [index / len(sleep) for index, weight in enumerate(sleep) if weight]
+
+
 def drag(page, start, end):
     box = page.find(".plot").rect
     actions = ActionChains(page.driver, duration=0)
@@ -47,7 +54,8 @@ def colour_at(page, selector, across, down):
 def test_a_drag_gives_the_figures_of_that_stretch_in_every_view(page, recorded, form):
     with served(recorded) as url:
         page.open(url if form == "served" else exported(recorded))
-        drag(page, 0.55, 0.05)
+        asleep = asleep_at(recorded)
+        drag(page, asleep[len(asleep) // 2], 0.05)
         stretch = options_of(page)
         assert len(stretch) == 2
         shown = assert_tables_agree(page, recorded, *stretch)
@@ -80,10 +88,7 @@ def test_the_keyboard_chooses_moves_and_sizes_a_stretch(page, recorded):
 
 def test_lanes_and_sparklines_show_when(page, recorded):
     page.open(exported(recorded))
-    bins = recorded.view("--timeline")["rows"]
-    (sleep,) = [row["weights"] for row in bins
-                if row["line"] == recorded.line_of("steps.c", "the sleep")]
-    asleep = [index / len(sleep) for index, weight in enumerate(sleep) if weight]
+    asleep = asleep_at(recorded)
     middle = asleep[len(asleep) // 2]
     assert colour_at(page, ".plot canvas", middle, 0.5) == [0xc3, 0xd0, 0xe0, 255]
     assert colour_at(page, ".plot canvas", asleep[0] / 2, 0.85)[2] != 0xe0
