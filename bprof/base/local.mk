@@ -9,4 +9,5 @@ bprof_libbprof_a_SOURCES += \
   bprof/base/notes.c bprof/base/notes.h \
   bprof/base/output.c bprof/base/output.h \
   bprof/base/place.c bprof/base/place.h \
+  bprof/base/sort.c bprof/base/sort.h \
   bprof/base/text.c bprof/base/text.h

@@ -24,11 +24,26 @@ static bool is_users_source(const char *path, void *tree) {
   return source_tree_claims(tree, path);
 }
 
-/* Own time, which is all that annotating shows by default, never lands in a system library. */
-static bool shows_system_lines(const Options *options) {
-  return options->mode != &ANNOTATE_MODE || options->annotate.columns.first == MEASURE_SELF ||
-         options->view.has_sort || options->source_maps->len > 0 ||
-         options_filter_stacks(options) || options->base;
+static bool is_users_found_source(const char *path, void *tree) {
+  return source_tree_is_yours(tree, path);
+}
+
+/* Own time never lands in a system library. */
+static bool asks_for_own_time(const Options *options) {
+  return !options->view.has_sort && options->source_maps->len == 0 &&
+         !options_filter_stacks(options) && !options->base;
+}
+
+static bool annotates_own_time(const Options *options) {
+  return options->mode == &ANNOTATE_MODE && options->annotate.columns.first != MEASURE_SELF &&
+         asks_for_own_time(options);
+}
+
+/* That table leaves out all other lines, if the user's have any time. */
+static bool ranks_own_lines(const Options *options) {
+  return options->mode == find_mode("--lines") && !options->as_json &&
+         options->view.rows != ALL_ROWS && asks_for_own_time(options) && !options->thread &&
+         !options->wrapper && !stretch_is_chosen(&options->stretch);
 }
 
 static void adopt_root(SourceTree *tree, const char *root) {
@@ -72,7 +87,8 @@ static bool name_code(Profile *profile, const Options *options, SourceTree *tree
   SymbolOptions symbols = {
       .debug_dirs = strings_of(options->debug_dirs),
       .wants_code_lines = options->mode->shows_sources && !is_base ? is_users_source : NULL,
-      .skip_system_lines = !shows_system_lines(options),
+      .skip_system_lines = annotates_own_time(options),
+      .outranks_system_lines = ranks_own_lines(options) ? is_users_found_source : NULL,
       .needs_lines = options->mode == &ANNOTATE_MODE && !is_base,
       .lists_routines = (options->mode->shows_code || options->view.shows_why) && !is_base,
       .keeps_mangled = options->keeps_mangled,

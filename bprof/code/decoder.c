@@ -34,7 +34,7 @@ Decoder *decoder_new(InstructionSet set) {
 }
 
 void decoder_free(Decoder *decoder) {
-  g_free(decoder->x86);
+  g_clear_pointer(&decoder->x86, x86_decoder_free);
   g_clear_pointer(&decoder->aarch64, aarch64_decoder_free);
   g_free(decoder);
 }
@@ -46,4 +46,13 @@ bool decode_instruction(Decoder *decoder, const uint8_t *bytes, size_t size, uin
     return false;
   return decoder->x86 ? x86_decode(decoder->x86, bytes, size, instruction, text)
                       : aarch64_decode(decoder->aarch64, bytes, size, instruction, text);
+}
+
+size_t decoder_call_size(const Decoder *decoder, const uint8_t *end) {
+  enum { DIRECT = 5, THROUGH_SLOT = 6, AARCH64 = 4 };
+  if (!decoder->x86)
+    return AARCH64;
+  return end[-DIRECT] == 0xe8                                 ? DIRECT
+         : end[-THROUGH_SLOT] == 0xff && end[-DIRECT] == 0x15 ? THROUGH_SLOT
+                                                              : 0;
 }

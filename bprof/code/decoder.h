@@ -29,4 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Decoder, decoder_free)
 bool decode_instruction(Decoder *decoder, const uint8_t *bytes, size_t size, uint64_t address,
                         Instruction *instruction, GString *text);
 
+/* The size of the instruction before `end`, if that is a call which names its target or a slot;
+ * 0 if it cannot be one. LONGEST_NAMED_CALL bytes must lie before `end`. */
+enum { LONGEST_NAMED_CALL = 6 };
+size_t decoder_call_size(const Decoder *decoder, const uint8_t *end);
+
 #endif

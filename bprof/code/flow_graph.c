@@ -1,111 +1,119 @@
 #include "code/flow_graph.h"
 
-#include "base/arrays.h"
-
 #define NO_INSTRUCTION UINT32_MAX
 
 /* Keeps a function whose data looks like many long tables from taking quadratic time. */
 enum { TABLE_ENTRIES_PER_INSTRUCTION = 64 };
 
-struct FlowGraph {
-  uint32_t *first_way; /* by instruction, and one more for the end */
-  Way *ways;
-  bool may_leave_indirectly;
-};
+/* From the instruction before, and from a table or elsewhere. */
+enum { WAYS_BESIDE_JUMPS = 2 };
 
 typedef enum { UNSEEN, ON_PATH, DONE } Visit;
 
+/* Each of the three indexes may be NO_INSTRUCTION. */
 typedef struct {
-  uint32_t target; /* of its direct jump, or NO_INSTRUCTION */
-  bool is_jumped_to, is_in_table;
-  bool can_run; /* false for padding behind a jump or a return */
-  bool next_closes_loop, target_closes_loop;
-  Visit visit;
+  uint32_t target;                    /* of its direct jump */
+  uint32_t first_jumper, next_jumper; /* lists the jumps that share a target */
+  bool is_in_table : 1;
+  bool can_run : 1; /* false for padding behind a jump or a return */
+  bool falls_through : 1;
+  bool next_closes_loop : 1, target_closes_loop : 1;
+  uint8_t visit;
 } Node;
 
-typedef struct {
-  GArray *instructions;
+struct FlowGraph {
   const Instruction *code;
   uint32_t count;
   Node *nodes;
+  uint64_t size;       /* from the first instruction to the last one's second byte */
+  uint32_t *by_offset; /* the index of the instruction that starts there, plus one; else 0 */
   uint32_t tables, indirect_jumps, last_indirect_jump;
-} Builder;
+  bool knows_loops;
+};
 
-static uint32_t instruction_at(const Builder *builder, uint64_t address) {
-  uint32_t index = instruction_index(builder->instructions, address);
-  return builder->code[index].address == address ? index : NO_INSTRUCTION;
+static uint32_t instruction_at(const FlowGraph *graph, uint64_t address) {
+  uint64_t offset = address - graph->code->address;
+  return offset < graph->size ? graph->by_offset[offset] - 1 : NO_INSTRUCTION;
 }
 
 static bool is_indirect_jump(const Instruction *instruction) {
   return instruction->flow == FLOW_JUMP && !instruction->target;
 }
 
-static bool falls_through(const Builder *builder, uint32_t index) {
-  Flow flow = builder->code[index].flow;
-  return index + 1 < builder->count && builder->nodes[index].can_run && flow != FLOW_JUMP &&
-         flow != FLOW_RETURN && flow != FLOW_TRAP;
-}
-
-static void find_jumps(Builder *builder) {
-  for (uint32_t i = 0; i < builder->count; i++) {
-    const Instruction *instruction = &builder->code[i];
+static void find_jumps(FlowGraph *graph) {
+  for (uint32_t i = 0; i < graph->count; i++) {
+    const Instruction *instruction = &graph->code[i];
     bool is_direct = instruction->target && instruction->flow != FLOW_CALL;
-    uint32_t target = is_direct ? instruction_at(builder, instruction->target) : NO_INSTRUCTION;
-    builder->nodes[i].target = target;
-    if (target != NO_INSTRUCTION)
-      builder->nodes[target].is_jumped_to = true;
-    if (is_indirect_jump(instruction)) {
-      builder->indirect_jumps++;
-      builder->last_indirect_jump = i;
+    uint32_t target = is_direct ? instruction_at(graph, instruction->target) : NO_INSTRUCTION;
+    if (target != NO_INSTRUCTION) {
+      graph->nodes[i].target = target;
+      graph->nodes[i].next_jumper = graph->nodes[target].first_jumper;
+      graph->nodes[target].first_jumper = i;
+    } else if (is_indirect_jump(instruction)) {
+      graph->indirect_jumps++;
+      graph->last_indirect_jump = i;
     }
   }
 }
 
 /* A table holds addresses, or 32-bit offsets from itself. Nothing gives its length, so it ends at
  * the first entry that is no instruction of this function. */
-static void read_table(Builder *builder, DwarfCursor table, uint64_t address, bool has_offsets,
+static void read_table(FlowGraph *graph, DwarfCursor table, uint64_t address, bool has_offsets,
                        uint64_t *allowance) {
   for (uint32_t entries = 1; *allowance > 0; --*allowance, entries++) {
     uint64_t entry = has_offsets ? address + (int32_t)dwarf_cursor_number(&table, sizeof(int32_t))
                                  : dwarf_cursor_number(&table, sizeof(uint64_t));
-    uint32_t target = instruction_at(builder, entry);
+    uint32_t target = instruction_at(graph, entry);
     if (table.has_failed || target == NO_INSTRUCTION)
       return;
-    builder->nodes[target].is_in_table = true;
-    builder->tables += entries == 2;
+    graph->nodes[target].is_in_table = true;
+    graph->tables += entries == 2;
   }
 }
 
-static void find_tables(Builder *builder, const ElfFile *file) {
+/* A table's address is taken or indexed, where a plain variable is only read or written. */
+static bool may_name_table(const Instruction *instruction) {
+  return instruction->data_address && (instruction->work != WORK_MEMORY || instruction->can_fault);
+}
+
+static void find_tables(FlowGraph *graph, const ElfFile *file) {
   g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
-  uint64_t allowance = (uint64_t)builder->count * TABLE_ENTRIES_PER_INSTRUCTION;
-  for (uint32_t i = 0; i < builder->count; i++) {
-    uint64_t address = builder->code[i].data_address;
-    if (!address || !g_hash_table_add(tried, GSIZE_TO_POINTER(address)))
+  uint64_t allowance = (uint64_t)graph->count * TABLE_ENTRIES_PER_INSTRUCTION;
+  for (uint32_t i = 0; i < graph->count; i++) {
+    uint64_t address = graph->code[i].data_address;
+    if (!may_name_table(&graph->code[i]) || !g_hash_table_add(tried, GSIZE_TO_POINTER(address)))
       continue;
     DwarfCursor table = elf_file_bytes(file, address);
-    read_table(builder, table, address, true, &allowance);
-    read_table(builder, table, address, false, &allowance);
+    read_table(graph, table, address, true, &allowance);
+    read_table(graph, table, address, false, &allowance);
   }
 }
 
-static void find_live_code(Builder *builder) {
-  for (uint32_t i = 0; i < builder->count; i++) {
-    Node *node = &builder->nodes[i];
-    node->can_run = i == 0 || !builder->code[i].is_padding || node->is_jumped_to ||
-                    node->is_in_table || falls_through(builder, i - 1);
+static void find_live_code(FlowGraph *graph) {
+  bool is_reached = true; /* from the instruction before, or as the first */
+  for (uint32_t i = 0; i < graph->count; i++) {
+    Node *node = &graph->nodes[i];
+    Flow flow = graph->code[i].flow;
+    bool can_run = is_reached || !graph->code[i].is_padding ||
+                   node->first_jumper != NO_INSTRUCTION || node->is_in_table;
+    is_reached = can_run && i + 1 < graph->count && flow != FLOW_JUMP && flow != FLOW_RETURN &&
+                 flow != FLOW_TRAP;
+    node->can_run = can_run;
+    node->falls_through = is_reached;
   }
 }
 
 /* The next instruction after `from` that the search has yet to see, or NO_INSTRUCTION. The cases
  * of the tables are handed out once for all indirect jumps, from *next_case on. */
-static uint32_t unseen_successor(const Builder *builder, uint32_t from, uint32_t *next_case) {
-  const Node *nodes = builder->nodes;
-  if (falls_through(builder, from) && nodes[from + 1].visit == UNSEEN)
+static uint32_t unseen_successor(const FlowGraph *graph, uint32_t from, uint32_t *next_case) {
+  const Node *nodes = graph->nodes;
+  if (nodes[from].falls_through && nodes[from + 1].visit == UNSEEN)
     return from + 1;
   if (nodes[from].target != NO_INSTRUCTION && nodes[nodes[from].target].visit == UNSEEN)
     return nodes[from].target;
-  for (; is_indirect_jump(&builder->code[from]) && *next_case < builder->count; ++*next_case)
+  if (nodes[from].falls_through || !is_indirect_jump(&graph->code[from]))
+    return NO_INSTRUCTION;
+  for (; *next_case < graph->count; ++*next_case)
     if (nodes[*next_case].is_in_table && nodes[*next_case].visit == UNSEEN)
       return *next_case;
   return NO_INSTRUCTION;
@@ -113,99 +121,91 @@ static uint32_t unseen_successor(const Builder *builder, uint32_t from, uint32_t
 
 /* In a depth-first search, a way closes a loop if it leads to an instruction on the current path.
  * Addresses would not tell: rare code lies behind a function's end, and jumps back. */
-static void find_loops(Builder *builder) {
-  g_autofree uint32_t *path = g_new(uint32_t, builder->count);
-  Node *nodes = builder->nodes;
+static void find_loops(FlowGraph *graph) {
+  g_autofree uint32_t *path = g_new(uint32_t, graph->count);
+  Node *nodes = graph->nodes;
   uint32_t next_case = 0;
-  for (uint32_t root = 0; root < builder->count; root++) {
+  for (uint32_t root = 0; root < graph->count; root++) {
     uint32_t depth = 0, next = nodes[root].visit == UNSEEN ? root : NO_INSTRUCTION;
     while (next != NO_INSTRUCTION || depth > 0) {
       if (next != NO_INSTRUCTION) {
         Node *node = &nodes[next];
         node->visit = ON_PATH;
-        node->next_closes_loop = falls_through(builder, next) && node[1].visit == ON_PATH;
+        node->next_closes_loop = node->falls_through && node[1].visit == ON_PATH;
         node->target_closes_loop =
             node->target != NO_INSTRUCTION && nodes[node->target].visit == ON_PATH;
         path[depth++] = next;
       } else {
         nodes[path[--depth]].visit = DONE;
       }
-      next = depth > 0 ? unseen_successor(builder, path[depth - 1], &next_case) : NO_INSTRUCTION;
+      next = depth > 0 ? unseen_successor(graph, path[depth - 1], &next_case) : NO_INSTRUCTION;
     }
   }
-}
-
-typedef struct {
-  uint32_t to;
-  Way way;
-} Arrival;
-
-static void add_arrival(GArray *arrivals, uint32_t to, uint32_t from, bool closes_loop) {
-  ARRAY_PUSH_RESERVED(arrivals, Arrival, ((Arrival){to, {from, closes_loop}}));
-}
-
-static GArray *list_arrivals(const Builder *builder) {
-  enum { MOST_FOR_EACH = 3 };
-  GArray *arrivals =
-      g_array_sized_new(FALSE, FALSE, sizeof(Arrival), MOST_FOR_EACH * builder->count);
-  for (uint32_t i = 0; i < builder->count; i++) {
-    const Node *node = &builder->nodes[i];
-    if (falls_through(builder, i))
-      add_arrival(arrivals, i + 1, i, node->next_closes_loop);
-    if (node->target != NO_INSTRUCTION && !(node->target == i + 1 && falls_through(builder, i)))
-      add_arrival(arrivals, node->target, i, node->target_closes_loop);
-    bool has_no_other = i == 0 || (!node->is_jumped_to && !falls_through(builder, i - 1));
-    if (node->is_in_table && builder->indirect_jumps == 1 && i > 0)
-      add_arrival(arrivals, i, builder->last_indirect_jump, false);
-    else if (node->is_in_table || (has_no_other && node->can_run))
-      add_arrival(arrivals, i, FROM_ELSEWHERE, false);
-  }
-  return arrivals;
-}
-
-/* A counting sort by where they lead. */
-static FlowGraph *group_arrivals(const GArray *arrivals, uint32_t count) {
-  FlowGraph *graph = g_new(FlowGraph, 1);
-  *graph = (FlowGraph){g_new0(uint32_t, count + 1), g_new(Way, arrivals->len), false};
-  for (guint i = 0; i < arrivals->len; i++)
-    graph->first_way[g_array_index(arrivals, Arrival, i).to]++;
-  for (uint32_t i = 0; i < count; i++)
-    graph->first_way[i + 1] += graph->first_way[i];
-  for (guint i = 0; i < arrivals->len; i++) {
-    const Arrival *arrival = &g_array_index(arrivals, Arrival, i);
-    graph->ways[--graph->first_way[arrival->to]] = arrival->way;
-  }
-  return graph;
+  graph->knows_loops = true;
 }
 
 FlowGraph *flow_graph_new(GArray *instructions, const ElfFile *file) {
-  g_autofree Node *nodes = g_new0(Node, instructions->len);
-  Builder builder = {.instructions = instructions,
-                     .code = &g_array_index(instructions, Instruction, 0),
-                     .count = instructions->len,
-                     .nodes = nodes};
-  find_jumps(&builder);
-  if (builder.indirect_jumps > 0)
-    find_tables(&builder, file);
-  find_live_code(&builder);
-  find_loops(&builder);
-  g_autoptr(GArray) arrivals = list_arrivals(&builder);
-  FlowGraph *graph = group_arrivals(arrivals, builder.count);
-  graph->may_leave_indirectly = builder.indirect_jumps > builder.tables;
+  const Instruction *code = &g_array_index(instructions, Instruction, 0);
+  uint32_t count = instructions->len;
+  uint64_t size = code[count - 1].address - code->address + 1;
+  FlowGraph *graph = g_new(FlowGraph, 1);
+  *graph = (FlowGraph){.code = code,
+                       .count = count,
+                       .nodes = g_new(Node, count),
+                       .size = size,
+                       .by_offset = g_new0(uint32_t, size)};
+  for (uint32_t i = 0; i < count; i++) {
+    graph->nodes[i] = (Node){.target = NO_INSTRUCTION, .first_jumper = NO_INSTRUCTION};
+    graph->by_offset[code[i].address - code->address] = i + 1;
+  }
+  find_jumps(graph);
+  if (graph->indirect_jumps > 0)
+    find_tables(graph, file);
+  find_live_code(graph);
   return graph;
 }
 
 void flow_graph_free(FlowGraph *graph) {
-  g_free(graph->first_way);
-  g_free(graph->ways);
+  g_free(graph->nodes);
+  g_free(graph->by_offset);
   g_free(graph);
 }
 
-const Way *flow_graph_ways(const FlowGraph *graph, uint32_t instruction, uint32_t *count) {
-  *count = graph->first_way[instruction + 1] - graph->first_way[instruction];
-  return graph->ways + graph->first_way[instruction];
+/* Returns how many it wrote. `room` is WAYS_BESIDE_JUMPS at least. */
+static uint32_t list_ways(const FlowGraph *graph, uint32_t to, Way *ways, uint32_t room) {
+  const Node *nodes = graph->nodes, *node = &nodes[to];
+  uint32_t count = 0;
+  bool is_fallen_into = to > 0 && node[-1].falls_through;
+  if (is_fallen_into)
+    ways[count++] = (Way){to - 1, node[-1].next_closes_loop};
+  bool has_no_other = to == 0 || (node->first_jumper == NO_INSTRUCTION && !is_fallen_into);
+  if (node->is_in_table && graph->indirect_jumps == 1 && to > 0)
+    ways[count++] = (Way){graph->last_indirect_jump, false};
+  else if (node->is_in_table || (has_no_other && node->can_run))
+    ways[count++] = (Way){FROM_ELSEWHERE, false};
+  for (uint32_t from = node->first_jumper; from != NO_INSTRUCTION && count < room;
+       from = nodes[from].next_jumper)
+    if (!is_fallen_into || from != to - 1)
+      ways[count++] = (Way){from, nodes[from].target_closes_loop};
+  return count;
+}
+
+uint32_t flow_graph_single_way(const FlowGraph *graph, uint32_t instruction) {
+  Way ways[WAYS_BESIDE_JUMPS];
+  return list_ways(graph, instruction, ways, G_N_ELEMENTS(ways)) == 1 ? ways->from : NO_SINGLE_WAY;
+}
+
+GArray *flow_graph_ways(FlowGraph *graph, uint32_t instruction) {
+  if (!graph->knows_loops)
+    find_loops(graph);
+  uint32_t room = WAYS_BESIDE_JUMPS;
+  for (uint32_t from = graph->nodes[instruction].first_jumper; from != NO_INSTRUCTION;
+       from = graph->nodes[from].next_jumper)
+    room++;
+  GArray *ways = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(Way)), room);
+  return g_array_set_size(ways, list_ways(graph, instruction, (Way *)ways->data, room));
 }
 
 bool flow_graph_may_leave_indirectly(const FlowGraph *graph) {
-  return graph->may_leave_indirectly;
+  return graph->indirect_jumps > graph->tables;
 }

@@ -7,6 +7,8 @@
 
 /* A caller, a jump from another function, or one of several indirect jumps. */
 #define FROM_ELSEWHERE UINT32_MAX
+/* For an instruction that has several ways, or none. */
+#define NO_SINGLE_WAY (UINT32_MAX - 1)
 
 typedef struct {
   uint32_t from;    /* the index of the instruction that ran before, or FROM_ELSEWHERE */
@@ -15,13 +17,18 @@ typedef struct {
 
 typedef struct FlowGraph FlowGraph;
 
-/* `instructions` is from sweep_code, and `file` holds their jump tables. */
+/* `instructions` is from sweep_code, and `file` holds their jump tables. The instructions must
+ * outlive the result. */
 FlowGraph *flow_graph_new(GArray *instructions, const ElfFile *file);
 void flow_graph_free(FlowGraph *graph);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FlowGraph, flow_graph_free)
 
-/* The ways to an instruction, which the graph owns. Only padding that never runs has none. */
-const Way *flow_graph_ways(const FlowGraph *graph, uint32_t instruction, uint32_t *count);
+/* The `from` of an instruction's only way, or NO_SINGLE_WAY. */
+uint32_t flow_graph_single_way(const FlowGraph *graph, uint32_t instruction);
+
+/* A new array of all the Ways to an instruction. Only padding that never runs has none. The first
+ * call searches the whole function for its loops. */
+GArray *flow_graph_ways(FlowGraph *graph, uint32_t instruction);
 
 /* Whether the function has more indirect jumps than its own tables explain. */
 bool flow_graph_may_leave_indirectly(const FlowGraph *graph);

@@ -14,9 +14,6 @@ struct StallFinder {
   const Instruction *code;
   const double *samples;
   FlowGraph *graph;
-  /* By instruction: the samples of the straight run of code that ends with it. */
-  double *run_samples;
-  uint32_t *run_start;
 };
 
 /* One way into the reported instruction. */
@@ -26,17 +23,17 @@ typedef struct {
   double evidence; /* samples that show it being taken */
 } Suspect;
 
-static uint32_t way_count(const StallFinder *finder, uint32_t index) {
-  uint32_t count;
-  flow_graph_ways(finder->graph, index, &count);
-  return count;
+static bool continues_run(const StallFinder *finder, uint32_t index) {
+  return index > 0 && flow_graph_single_way(finder->graph, index) == index - 1 &&
+         finder->code[index - 1].flow != FLOW_CONDITIONAL;
 }
 
-static bool continues_run(const StallFinder *finder, uint32_t index) {
-  uint32_t count;
-  const Way *ways = flow_graph_ways(finder->graph, index, &count);
-  return index > 0 && count == 1 && ways->from == index - 1 &&
-         finder->code[index - 1].flow != FLOW_CONDITIONAL;
+/* Those of the straight run of code that ends with `last`, but for the reported instruction's. */
+static double samples_of_run(const StallFinder *finder, uint32_t last, uint32_t reported) {
+  double samples = 0;
+  for (; continues_run(finder, last); last--)
+    samples += finder->samples[last];
+  return samples + (last == reported ? 0 : finder->samples[last]);
 }
 
 StallFinder *stall_finder_new(GArray *instructions, const double *samples, const ElfFile *file) {
@@ -44,21 +41,12 @@ StallFinder *stall_finder_new(GArray *instructions, const double *samples, const
   *finder = (StallFinder){.instructions = instructions,
                           .code = &g_array_index(instructions, Instruction, 0),
                           .samples = samples,
-                          .graph = flow_graph_new(instructions, file),
-                          .run_samples = g_new(double, instructions->len),
-                          .run_start = g_new(uint32_t, instructions->len)};
-  for (uint32_t i = 0; i < instructions->len; i++) {
-    bool continues = continues_run(finder, i);
-    finder->run_start[i] = continues ? finder->run_start[i - 1] : i;
-    finder->run_samples[i] = samples[i] + (continues ? finder->run_samples[i - 1] : 0);
-  }
+                          .graph = flow_graph_new(instructions, file)};
   return finder;
 }
 
 void stall_finder_free(StallFinder *finder) {
   flow_graph_free(finder->graph);
-  g_free(finder->run_samples);
-  g_free(finder->run_start);
   g_free(finder);
 }
 
@@ -91,9 +79,7 @@ static double samples_on_other_side(const StallFinder *finder, uint32_t jump, ui
                        : jump + 1;
   if (instruction->flow != FLOW_CONDITIONAL || other >= finder->instructions->len)
     return 0;
-  uint32_t count;
-  const Way *ways = flow_graph_ways(finder->graph, other, &count);
-  return count == 1 && ways->from == jump ? finder->samples[other] : 0;
+  return flow_graph_single_way(finder->graph, other) == jump ? finder->samples[other] : 0;
 }
 
 static Suspect suspect_on_way(const StallFinder *finder, const Way *way, uint32_t reported) {
@@ -102,8 +88,7 @@ static Suspect suspect_on_way(const StallFinder *finder, const Way *way, uint32_
   suspect.can_be_slow = work != WORK_BRANCH && work != WORK_INTEGER;
   if (way->from == FROM_ELSEWHERE)
     return suspect;
-  bool is_own_run = finder->run_start[way->from] == reported;
-  suspect.evidence = finder->run_samples[way->from] - (is_own_run ? finder->samples[reported] : 0) +
+  suspect.evidence = samples_of_run(finder, way->from, reported) +
                      samples_on_other_side(finder, way->from, reported);
   return suspect;
 }
@@ -111,8 +96,9 @@ static Suspect suspect_on_way(const StallFinder *finder, const Way *way, uint32_
 /* A loop is entered once and goes round many times, so its entry is no suspect, unless that can be
  * slow and is seen to run. */
 static GArray *list_suspects(const StallFinder *finder, uint32_t reported) {
-  uint32_t count;
-  const Way *ways = flow_graph_ways(finder->graph, reported, &count);
+  g_autoptr(GArray) list = flow_graph_ways(finder->graph, reported);
+  const Way *ways = (const Way *)list->data;
+  uint32_t count = list->len;
   bool is_loop_head = false;
   for (uint32_t i = 0; i < count; i++)
     is_loop_head |= ways[i].closes_loop;
@@ -146,6 +132,7 @@ static const Suspect *clear_suspect(const Suspect *suspects, guint count, double
   return best && evidence > 0 && best->evidence >= CLEAR_MAJORITY * evidence ? best : NULL;
 }
 
+/* Padding that nothing here leads to has no suspect: only a jump from elsewhere can get there. */
 static Stall choose_stall(const StallFinder *finder, uint32_t reported) {
   g_autoptr(GArray) list = list_suspects(finder, reported);
   const Suspect *suspects = &g_array_index(list, Suspect, 0);
@@ -158,8 +145,7 @@ Stall find_stall(const StallFinder *finder, uint32_t reported) {
   const Instruction *instruction = &finder->code[reported];
   if (instruction->is_repeated)
     return (Stall){reported, instruction->work, STALL_FOUND};
-  /* Only a jump from elsewhere can lead into padding that nothing here leads to. */
-  if (way_count(finder, reported) == 0)
-    return (Stall){reported, WORK_BRANCH, STALL_UNCLEAR};
-  return choose_stall(finder, reported);
+  Way only = {flow_graph_single_way(finder->graph, reported), false};
+  return only.from == NO_SINGLE_WAY ? choose_stall(finder, reported)
+                                    : stall_on_way(finder, &only, reported);
 }

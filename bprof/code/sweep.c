@@ -28,13 +28,12 @@ GArray *sweep_code(Decoder *decoder, const CodeRange *range, const GArray *start
   for (guint i = 0; i < starts->len; i++)
     mark_start(is_start, range, g_array_index(starts, uint64_t, i));
   for (size_t offset = 0; offset < size;) {
-    Instruction instruction;
+    Instruction *instruction = ARRAY_ADD_RESERVED(instructions, Instruction);
     decode_instruction(decoder, range->bytes + offset, size - offset, range->start + offset,
-                       &instruction, NULL);
-    ARRAY_PUSH_RESERVED(instructions, Instruction, instruction);
-    mark_start(is_start, range, instruction.target);
-    offset += MAX(instruction.length, 1);
-    while (instruction.length == 0 && offset < size && !is_start[offset])
+                       instruction, NULL);
+    mark_start(is_start, range, instruction->target);
+    offset += MAX(instruction->length, 1);
+    while (instruction->length == 0 && offset < size && !is_start[offset])
       offset++;
   }
   settle_shuffles(instructions);

@@ -9,7 +9,7 @@ enum { XMM_BITS = 128, TEXT_SIZE = 256 };
 struct X86Decoder {
   ZydisDecoder decoder;
   ZydisFormatter formatter;
-  Forms forms;
+  Forms *forms;
 };
 
 typedef struct {
@@ -36,7 +36,13 @@ X86Decoder *x86_decoder_new(bool is_64_bit) {
   ZydisFormatterInit(&decoder->formatter, ZYDIS_FORMATTER_STYLE_INTEL);
   for (size_t i = 0; i < G_N_ELEMENTS(style); i++)
     ZydisFormatterSetProperty(&decoder->formatter, style[i].property, style[i].value);
+  decoder->forms = forms_new();
   return decoder;
+}
+
+void x86_decoder_free(X86Decoder *decoder) {
+  forms_free(decoder->forms);
+  g_free(decoder);
 }
 
 static Flow flow_of(const ZydisDecodedInstruction *head) {
@@ -74,19 +80,22 @@ static bool can_fuse_with_jump(ZydisMnemonic mnemonic) {
          mnemonic == ZYDIS_MNEMONIC_DEC;
 }
 
+static bool has_fixed_address(const ZydisDecodedOperand *operand) {
+  return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.segment != ZYDIS_REGISTER_FS &&
+         operand->mem.segment != ZYDIS_REGISTER_GS &&
+         (operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_NONE);
+}
+
 static void find_addresses(const Decoded *decoded, Instruction *instruction) {
   for (unsigned i = 0; i < decoded->head.operand_count_visible; i++) {
     const ZydisDecodedOperand *operand = &decoded->operands[i];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative)
       ZydisCalcAbsoluteAddress(&decoded->head, operand, instruction->address, &instruction->target);
-    if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.segment == ZYDIS_REGISTER_FS ||
-        operand->mem.segment == ZYDIS_REGISTER_GS)
-      continue;
-    if (operand->mem.base == ZYDIS_REGISTER_RIP)
+    if (has_fixed_address(operand))
       instruction->data_address =
-          instruction->address + instruction->length + operand->mem.disp.value;
-    else if (operand->mem.base == ZYDIS_REGISTER_NONE)
-      instruction->data_address = operand->mem.disp.value;
+          operand->mem.disp.value + (operand->mem.base == ZYDIS_REGISTER_RIP
+                                         ? instruction->address + instruction->length
+                                         : 0);
   }
 }
 
@@ -227,28 +236,36 @@ static void append_text(const X86Decoder *decoder, const Decoded *decoded, uint6
   use_familiar_condition(decoded->mnemonic, text, start);
 }
 
-/* 0 if the rest of the instruction matters for more than its target. */
-static size_t size_of_form(const Decoded *decoded, const Instruction *instruction) {
+static FormTail tail_of(const Decoded *decoded) {
+  if (decoded->head.raw.imm[0].is_relative)
+    return TAIL_TARGET;
+  for (unsigned i = 0; i < decoded->head.operand_count_visible; i++) {
+    const ZydisDecodedOperand *operand = &decoded->operands[i];
+    if (has_fixed_address(operand))
+      return operand->mem.base == ZYDIS_REGISTER_RIP ? TAIL_RELATIVE_DATA : TAIL_ABSOLUTE_DATA;
+  }
+  return TAIL_NOTHING;
+}
+
+/* Odd encodings are decoded in full each time. */
+static void remember_form(Forms *forms, const uint8_t *bytes, const Decoded *decoded,
+                          const Instruction *instruction) {
   const ZydisDecodedInstruction *head = &decoded->head;
+  FormTail tail = tail_of(decoded);
   if (head->machine_mode != ZYDIS_MACHINE_MODE_LONG_64 ||
       head->encoding == ZYDIS_INSTRUCTION_ENCODING_3DNOW ||
-      (head->raw.imm[0].is_relative && !instruction->target) ||
-      (head->raw.imm[0].is_relative && head->operand_width != 64))
-    return 0;
-  for (unsigned i = 0; i < head->operand_count_visible; i++) {
-    const ZydisDecodedOperand *operand = &decoded->operands[i];
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
-        (operand->mem.base == ZYDIS_REGISTER_RIP || operand->mem.base == ZYDIS_REGISTER_NONE))
-      return 0;
-  }
-  return head->raw.disp.size     ? head->raw.disp.offset
-         : head->raw.imm[0].size ? head->raw.imm[0].offset
-                                 : head->length;
+      (tail == TAIL_TARGET ? head->operand_width != 64 || head->raw.imm[0].size == 16
+                           : tail != TAIL_NOTHING && head->raw.disp.size != 32))
+    return;
+  size_t size = head->raw.disp.size     ? head->raw.disp.offset
+                : head->raw.imm[0].size ? head->raw.imm[0].offset
+                                        : head->length;
+  forms_remember(forms, bytes, size, tail, instruction);
 }
 
 bool x86_decode(X86Decoder *decoder, const uint8_t *bytes, size_t size, Instruction *instruction,
                 GString *text) {
-  if (!text && forms_recall(&decoder->forms, bytes, size, instruction))
+  if (!text && forms_recall(decoder->forms, bytes, size, instruction))
     return true;
   Decoded decoded;
   const ZydisDecodedInstruction *head = &decoded.head;
@@ -266,9 +283,7 @@ bool x86_decode(X86Decoder *decoder, const uint8_t *bytes, size_t size, Instruct
   find_addresses(&decoded, instruction);
   find_arithmetic(&decoded, instruction);
   instruction->work = work_of(&decoded, instruction);
-  size_t form_size = size_of_form(&decoded, instruction);
-  if (form_size > 0)
-    forms_remember(&decoder->forms, bytes, form_size, instruction);
+  remember_form(decoder->forms, bytes, &decoded, instruction);
   if (text)
     append_text(decoder, &decoded, instruction->address, text);
   return true;

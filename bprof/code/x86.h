@@ -8,8 +8,8 @@
 
 typedef struct X86Decoder X86Decoder;
 
-/* Free it with g_free. */
 X86Decoder *x86_decoder_new(bool is_64_bit);
+void x86_decoder_free(X86Decoder *decoder);
 
 /* Fills in an instruction that has its address. */
 bool x86_decode(X86Decoder *decoder, const uint8_t *bytes, size_t size, Instruction *instruction,

@@ -1,43 +1,87 @@
+/* A tree with one level for each byte of a form. */
 #include "code/x86_forms.h"
 
-/* A key is a 1 and then the form's bytes, so it tells their number too. */
-enum { LONGEST_FORM = 7 };
+/* A link is 0 for nothing, a node's index, or IS_FORM plus a form's index. */
+typedef uint16_t Link;
+enum { IS_FORM = 1 << 15 };
 
-static size_t slot_of(uint64_t key) {
-  return key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - FORM_SLOT_BITS);
+typedef struct {
+  Link links[UINT8_MAX + 1];
+} ByteNode;
+
+typedef struct {
+  Instruction instruction;
+  FormTail tail;
+} Form;
+
+struct Forms {
+  GArray *nodes; /* the root first */
+  GArray *forms;
+};
+
+Forms *forms_new(void) {
+  Forms *forms = g_new(Forms, 1);
+  *forms = (Forms){g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ByteNode)), 1),
+                   g_array_new(FALSE, FALSE, sizeof(Form))};
+  return forms;
 }
 
-void forms_remember(Forms *forms, const uint8_t *bytes, size_t form_size,
+void forms_free(Forms *forms) {
+  g_array_unref(forms->nodes);
+  g_array_unref(forms->forms);
+  g_free(forms);
+}
+
+static Link *link_of(const Forms *forms, Link node, uint8_t byte) {
+  return &g_array_index(forms->nodes, ByteNode, node).links[byte];
+}
+
+void forms_remember(Forms *forms, const uint8_t *bytes, size_t form_size, FormTail tail,
                     const Instruction *instruction) {
-  if (form_size > LONGEST_FORM)
+  if (forms->nodes->len + form_size >= IS_FORM || forms->forms->len == IS_FORM)
     return;
-  uint64_t key = 1;
-  for (size_t i = 0; i < form_size; i++)
-    key = key << 8 | bytes[i];
-  forms->slots[slot_of(key)] = (Form){key, *instruction, form_size};
+  Link node = 0;
+  for (size_t i = 0; i + 1 < form_size && node < IS_FORM; i++) {
+    if (!*link_of(forms, node, bytes[i])) {
+      *link_of(forms, node, bytes[i]) = forms->nodes->len;
+      g_array_set_size(forms->nodes, forms->nodes->len + 1);
+    }
+    node = *link_of(forms, node, bytes[i]);
+  }
+  if (node >= IS_FORM || *link_of(forms, node, bytes[form_size - 1]))
+    return;
+  *link_of(forms, node, bytes[form_size - 1]) = IS_FORM + forms->forms->len;
+  g_array_append_vals(forms->forms, &(Form){*instruction, tail}, 1);
 }
 
-static int64_t signed_little_endian(const uint8_t *bytes, size_t size) {
-  int64_t value = bytes[size - 1] < 0x80 ? 0 : -1;
-  while (size-- > 0)
-    value = value * 256 + bytes[size];
-  return value;
+/* Of one byte, or else of four. */
+static int64_t signed_number(const uint8_t *bytes, size_t size) {
+  if (size == 1)
+    return (int8_t)*bytes;
+  int32_t number;
+  memcpy(&number, bytes, sizeof number);
+  return GINT32_FROM_LE(number);
 }
 
 bool forms_recall(const Forms *forms, const uint8_t *bytes, size_t size, Instruction *instruction) {
-  uint64_t key = 1, address = instruction->address;
-  for (size_t i = 0; i < size && i < LONGEST_FORM; i++) {
-    key = key << 8 | bytes[i];
-    const Form *form = &forms->slots[slot_of(key)];
-    size_t length = form->instruction.length;
-    if (form->key != key || length > size)
-      continue;
-    *instruction = form->instruction;
-    instruction->address = address;
-    if (instruction->target)
-      instruction->target =
-          address + length + signed_little_endian(bytes + form->size, length - form->size);
-    return true;
-  }
-  return false;
+  size_t used = 0;
+  Link link = 0;
+  do {
+    link = used < size ? *link_of(forms, link, bytes[used++]) : 0;
+    if (!link)
+      return false;
+  } while (link < IS_FORM);
+  const Form *form = &g_array_index(forms->forms, Form, link - IS_FORM);
+  size_t length = form->instruction.length;
+  if (length > size)
+    return false;
+  uint64_t address = instruction->address;
+  *instruction = form->instruction;
+  instruction->address = address;
+  if (form->tail == TAIL_TARGET)
+    instruction->target = address + length + signed_number(bytes + used, length - used);
+  else if (form->tail != TAIL_NOTHING)
+    instruction->data_address = signed_number(bytes + used, sizeof(int32_t)) +
+                                (form->tail == TAIL_RELATIVE_DATA ? address + length : 0);
+  return true;
 }

@@ -5,22 +5,20 @@
 
 #include "model/instruction.h"
 
-enum { FORM_SLOT_BITS = 12 };
+/* What the number that follows a form says. */
+typedef enum {
+  TAIL_NOTHING,
+  TAIL_TARGET,        /* all the rest is the distance to the target */
+  TAIL_RELATIVE_DATA, /* 32 bits are the distance to the data_address */
+  TAIL_ABSOLUTE_DATA, /* 32 bits are the data_address */
+} FormTail;
 
-typedef struct {
-  uint64_t key;
-  Instruction instruction;
-  uint8_t size;
-} Form;
+typedef struct Forms Forms;
 
-/* All zero is empty. */
-typedef struct {
-  Form slots[1 << FORM_SLOT_BITS];
-} Forms;
+Forms *forms_new(void);
+void forms_free(Forms *forms);
 
-/* The instruction must have no data_address. If it has a target, all that follows its form must be
- * the distance to that. */
-void forms_remember(Forms *forms, const uint8_t *bytes, size_t form_size,
+void forms_remember(Forms *forms, const uint8_t *bytes, size_t form_size, FormTail tail,
                     const Instruction *instruction);
 
 /* Fills in an instruction that has its address, if its form is known. */

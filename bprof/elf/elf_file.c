@@ -42,6 +42,32 @@ static RangeMap *map_code(const ElfFile *file) {
   return code;
 }
 
+typedef struct {
+  uint64_t address, size;
+  DwarfCursor bytes;
+} LoadedPart;
+
+static void add_loaded_part(const ElfFile *file, uint64_t address, uint64_t offset, uint64_t size) {
+  DwarfCursor whole = {.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
+  whole.next = (const uint8_t *)elf_rawfile(file->elf, &whole.left);
+  dwarf_cursor_bytes(&whole, offset);
+  LoadedPart part = {address, size, dwarf_cursor_part(&whole, size)};
+  g_array_append_val(file->loaded, part);
+}
+
+static void list_loaded_parts(ElfFile *file) {
+  file->loaded = g_array_new(FALSE, FALSE, sizeof(LoadedPart));
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+    if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+        header.sh_type != SHT_NOBITS)
+      add_loaded_part(file, header.sh_addr, header.sh_offset, header.sh_size);
+  /* A debug file's segments may describe bytes that it lacks, so they are only a last resort. */
+  GElf_Phdr segment;
+  for (int i = 0; !elf_nextscn(file->elf, NULL) && next_segment(file, &i, 0, 0, &segment);)
+    add_loaded_part(file, segment.p_vaddr, segment.p_offset, segment.p_filesz);
+}
+
 static bool open_regular(ElfFile *file, GError **error) {
   struct stat status;
   if (stat(file->path, &status) != 0)
@@ -81,11 +107,13 @@ ElfFile *elf_file_open(const char *path, GError **error) {
   ssize_t size = dwelf_elf_gnu_build_id(file->elf, &build_id);
   file->build_id = size > 0 ? intern_hex(build_id, size) : NULL;
   file->code = map_code(file);
+  list_loaded_parts(file);
   return g_steal_pointer(&file);
 }
 
 void elf_file_free(ElfFile *file) {
   g_clear_pointer(&file->code, range_map_free);
+  g_clear_pointer(&file->loaded, g_array_unref);
   elf_end(file->elf);
   if (file->descriptor >= 0)
     close(file->descriptor);
@@ -142,27 +170,15 @@ bool elf_file_code_address(const ElfFile *file, uint64_t offset, uint64_t *addre
   return false;
 }
 
-static DwarfCursor file_part(const ElfFile *file, uint64_t offset, uint64_t size,
-                             uint64_t skipped) {
-  DwarfCursor whole = {.is_big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB};
-  whole.next = (const uint8_t *)elf_rawfile(file->elf, &whole.left);
-  dwarf_cursor_bytes(&whole, offset);
-  DwarfCursor part = dwarf_cursor_part(&whole, size);
-  dwarf_cursor_bytes(&part, skipped);
-  return part;
-}
-
 DwarfCursor elf_file_bytes(const ElfFile *file, uint64_t address) {
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-    if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
-        header.sh_type != SHT_NOBITS && address - header.sh_addr < header.sh_size)
-      return file_part(file, header.sh_offset, header.sh_size, address - header.sh_addr);
-  /* A debug file's segments may describe bytes that it lacks, so they are only a last resort. */
-  GElf_Phdr segment;
-  for (int i = 0; !elf_nextscn(file->elf, NULL) && next_segment(file, &i, 0, 0, &segment);)
-    if (address - segment.p_vaddr < segment.p_filesz)
-      return file_part(file, segment.p_offset, segment.p_filesz, address - segment.p_vaddr);
+  for (guint i = 0; i < file->loaded->len; i++) {
+    const LoadedPart *part = &g_array_index(file->loaded, LoadedPart, i);
+    if (address - part->address < part->size) {
+      DwarfCursor bytes = part->bytes;
+      dwarf_cursor_bytes(&bytes, address - part->address);
+      return bytes;
+    }
+  }
   return (DwarfCursor){0};
 }
 

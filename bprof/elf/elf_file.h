@@ -17,6 +17,7 @@ typedef struct {
   int64_t mtime_ns;
   const char *build_id; /* interned hex, or NULL */
   RangeMap *code;       /* the addresses of executable sections */
+  GArray *loaded;       /* private: the parts of the file that have addresses */
 } ElfFile;
 
 /* Opens nothing but a regular file, so no path can make it wait. */

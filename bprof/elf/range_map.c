@@ -1,6 +1,6 @@
 #include "elf/range_map.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 typedef struct {
   uint64_t start, end;
@@ -31,11 +31,6 @@ void range_map_add(RangeMap *map, uint64_t start, uint64_t end, uint32_t value) 
     g_array_append_val(map->ranges, range);
 }
 
-static int compare_starts(const void *a, const void *b) {
-  const Range *first = a, *second = b;
-  return (first->start > second->start) - (first->start < second->start);
-}
-
 /* `open` is ordered by rank. Nested ranges come outermost first, so the search is short. */
 static void open_range(GArray *open, const Range *range) {
   guint place = open->len;
@@ -60,12 +55,21 @@ static void share_out(GArray *open, uint64_t start, uint64_t end, GArray *flat) 
   }
 }
 
+static bool has_overlaps(const GArray *sorted) {
+  for (guint i = 1; i < sorted->len; i++)
+    if (g_array_index(sorted, Range, i - 1).end > g_array_index(sorted, Range, i).start)
+      return true;
+  return false;
+}
+
 static void flatten(RangeMap *map) {
+  map->is_flat = true;
+  sort_by_address(map->ranges, offsetof(Range, start));
+  if (!has_overlaps(map->ranges))
+    return;
   g_autoptr(GArray) ranges = map->ranges;
   g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Range));
   map->ranges = g_array_sized_new(FALSE, FALSE, sizeof(Range), ranges->len);
-  map->is_flat = true;
-  g_array_sort(ranges, compare_starts);
   for (guint i = 0; i < ranges->len; i++) {
     const Range *range = &g_array_index(ranges, Range, i);
     open_range(open, range);
@@ -73,10 +77,16 @@ static void flatten(RangeMap *map) {
   }
 }
 
-static int compare_address(const void *key, const void *element) {
-  uint64_t address = *(const uint64_t *)key;
-  const Range *range = element;
-  return (address >= range->end) - (address < range->start);
+static bool holds(const Range *range, uint64_t address) {
+  return address - range->start < range->end - range->start;
+}
+
+/* Unlike bsearch, this has no branch that the processor could guess wrong. */
+static const Range *nearest_range(const GArray *ranges, uint64_t address) {
+  const Range *range = &g_array_index(ranges, Range, 0);
+  for (guint count = ranges->len; count > 1; count -= count / 2)
+    range += range[count / 2].start <= address ? count / 2 : 0;
+  return range;
 }
 
 bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value) {
@@ -84,12 +94,11 @@ bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value) {
     flatten(map);
   if (map->ranges->len == 0)
     return false;
-  const Range *range =
-      map->latest && compare_address(&address, map->latest) == 0
-          ? map->latest
-          : bsearch(&address, map->ranges->data, map->ranges->len, sizeof(Range), compare_address);
-  map->latest = range;
-  if (range && value)
-    *value = range->value;
-  return range;
+  if (!map->latest || !holds(map->latest, address))
+    map->latest = nearest_range(map->ranges, address);
+  if (!holds(map->latest, address))
+    return false;
+  if (value)
+    *value = map->latest->value;
+  return true;
 }

@@ -56,12 +56,10 @@ typedef struct {
 static inline guint instruction_index(GArray *instructions, uint64_t address) {
   size_t size = g_array_get_element_size(instructions);
   guint low = 0;
-  for (guint high = instructions->len; high - low > 1;) {
-    guint middle = low + (high - low) / 2;
-    if (((const Instruction *)(instructions->data + middle * size))->address <= address)
-      low = middle;
-    else
-      high = middle;
+  for (guint count = instructions->len; count > 1; count -= count / 2) {
+    const Instruction *middle =
+        (const Instruction *)(instructions->data + (low + count / 2) * size);
+    low += middle->address <= address ? count / 2 : 0;
   }
   return low;
 }

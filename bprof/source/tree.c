@@ -165,11 +165,16 @@ bool source_tree_claims(SourceTree *tree, const char *path) {
   return locate(tree, path)->is_claimed;
 }
 
+bool source_tree_is_yours(SourceTree *tree, const char *path) {
+  const Whereabouts *whereabouts = locate(tree, path);
+  return whereabouts->is_found && whereabouts->is_claimed;
+}
+
 static void place_file(File *file, void *tree) {
   const Whereabouts *whereabouts = locate(tree, file->path);
-  file->path = whereabouts->path;
+  file->is_yours = source_tree_is_yours(tree, file->path);
   file->is_found = whereabouts->is_found;
-  file->is_yours = whereabouts->is_found && whereabouts->is_claimed;
+  file->path = whereabouts->path;
 }
 
 void source_tree_place(SourceTree *tree, Profile *profile) {

@@ -26,6 +26,9 @@ bool source_tree_may_annotate(const SourceTree *tree, const char *path);
 /* Whether a path, as DWARF names it, is one of the user's sources, or would be if it existed. */
 bool source_tree_claims(SourceTree *tree, const char *path);
 
+/* Whether it is claimed, and found too. */
+bool source_tree_is_yours(SourceTree *tree, const char *path);
+
 /* Gives each file of the profile its real path, is_found and is_yours. */
 void source_tree_place(SourceTree *tree, Profile *profile);
 

@@ -28,6 +28,10 @@ void destinations_free(Destinations *destinations) {
   g_free(destinations);
 }
 
+Decoder *destinations_decoder(const Destinations *destinations) {
+  return destinations->decoder;
+}
+
 static const char *import_of_slot(Destinations *destinations, uint64_t slot) {
   if (!destinations->slots)
     destinations->slots = plt_read_slots(binary_file(destinations->binary));
@@ -37,7 +41,7 @@ static const char *import_of_slot(Destinations *destinations, uint64_t slot) {
 
 static const char *import_of_stub(Destinations *destinations, uint64_t address) {
   const Symbol *stub = symbols_at(binary_symbols(destinations->binary), address);
-  if (!stub || stub->start != address || !g_str_has_suffix(stub->name, PLT_SUFFIX))
+  if (!stub || stub->start != address || !stub->is_stub)
     return NULL;
   g_autofree char *name = g_strndup(stub->name, strlen(stub->name) - strlen(PLT_SUFFIX));
   return intern(name);
@@ -54,35 +58,38 @@ Destination destination_of(Destinations *destinations, const Instruction *instru
 
 /* Decoding backwards is a guess, but bytes that name a function's start are no accident. */
 Destination destination_of_call(Destinations *destinations, uint64_t address) {
-  enum { SHORTEST_CALL = 4, LONGEST_CALL = 6 };
-  for (size_t length = SHORTEST_CALL; length <= LONGEST_CALL; length++) {
-    uint64_t first = address + 1 - length, start, end;
-    DwarfCursor bytes = elf_file_bytes(binary_file(destinations->binary), first);
-    Instruction call;
-    if (!decode_instruction(destinations->decoder, bytes.next, bytes.left, first, &call, NULL) ||
-        call.flow != FLOW_CALL || call.length != length)
-      continue;
-    Destination found = destination_of(destinations, &call);
-    if (found.import ||
-        (found.address &&
-         binary_function_bounds(destinations->binary, found.address, &start, &end) &&
-         start == found.address))
-      return found;
-  }
-  return (Destination){0};
+  uint64_t after = address + 1, start, end;
+  DwarfCursor bytes = elf_file_bytes(binary_file(destinations->binary), after - LONGEST_NAMED_CALL);
+  if (bytes.left < LONGEST_NAMED_CALL)
+    return (Destination){0};
+  const uint8_t *last = bytes.next + LONGEST_NAMED_CALL;
+  size_t size = decoder_call_size(destinations->decoder, last);
+  Instruction call;
+  if (!decode_instruction(destinations->decoder, last - size, size, after - size, &call, NULL) ||
+      call.flow != FLOW_CALL)
+    return (Destination){0};
+  Destination found = destination_of(destinations, &call);
+  bool is_start =
+      found.import ||
+      (found.address && binary_function_bounds(destinations->binary, found.address, &start, &end) &&
+       start == found.address);
+  return is_start ? found : (Destination){0};
 }
 
 static void find_exits(Destinations *destinations, const CodeRange *range, GArray *exits) {
   g_autoptr(GArray) no_starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
   g_autoptr(GArray) code = sweep_code(destinations->decoder, range, no_starts);
-  g_autoptr(FlowGraph) graph = flow_graph_new(code, binary_file(destinations->binary));
+  g_autoptr(FlowGraph) graph = NULL; /* only a jump through a pointer needs it */
   for (guint i = 0; i < code->len; i++) {
     const Instruction *jump = &g_array_index(code, Instruction, i);
     if ((jump->flow != FLOW_JUMP && jump->flow != FLOW_CONDITIONAL) ||
         (jump->target >= range->start && jump->target < range->end))
       continue;
     Exit exit = {jump->address + jump->length - 1, destination_of(destinations, jump)};
-    if (jump->target || exit.destination.import || flow_graph_may_leave_indirectly(graph))
+    bool is_named = jump->target || exit.destination.import;
+    if (!is_named && !graph)
+      graph = flow_graph_new(code, binary_file(destinations->binary));
+    if (is_named || flow_graph_may_leave_indirectly(graph))
       g_array_append_val(exits, exit);
   }
 }

@@ -18,6 +18,9 @@ Destinations *destinations_new(Binary *binary);
 void destinations_free(Destinations *destinations);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Destinations, destinations_free)
 
+/* Lends the decoder, which gets quicker the more it has seen. */
+Decoder *destinations_decoder(const Destinations *destinations);
+
 Destination destination_of(Destinations *destinations, const Instruction *instruction);
 
 /* That of the call whose last byte is at `address`; empty unless it leads to a function's start. */

@@ -110,7 +110,7 @@ static bool read_parameters(DwarfCursor *cursor, LineProgram *program) {
   program->instruction_size = dwarf_cursor_number(cursor, 1);
   if (program->version >= 4)
     dwarf_cursor_bytes(cursor, 1); /* operations in an instruction: 1 on all but VLIW machines */
-  dwarf_cursor_bytes(cursor, 1);   /* default_is_stmt */
+  program->begins_as_statement = dwarf_cursor_number(cursor, 1);
   program->line_base = (int8_t)dwarf_cursor_number(cursor, 1);
   program->line_range = dwarf_cursor_number(cursor, 1);
   program->opcode_base = dwarf_cursor_number(cursor, 1);

@@ -9,35 +9,39 @@ typedef struct {
   const LineProgram *program;
   DwarfCursor cursor;
   LineRows *output;
-  LineRow row;        /* the registers that matter here */
+  uint64_t address, row_address; /* the present one, and that of the latest row */
+  uint32_t file, line;
+  bool is_statement;
   uint32_t first_row; /* of the sequence under way */
   bool is_disordered; /* its addresses ran backwards, as they do from a linker's tombstone of -1 */
 } Machine;
 
-static void check_order(Machine *machine) {
-  const GArray *rows = machine->output->rows;
-  if (rows->len > machine->first_row &&
-      machine->row.address < g_array_index(rows, LineRow, rows->len - 1).address)
-    machine->is_disordered = true;
-}
-
-static void add_row(Machine *machine) {
-  check_order(machine);
-  ARRAY_PUSH_RESERVED(machine->output->rows, LineRow, machine->row); /* each takes an opcode */
+static inline void add_row(Machine *machine) {
+  GArray *rows = machine->output->rows;
+  machine->is_disordered |= machine->address < machine->row_address;
+  machine->row_address = machine->address;
+  if (rows->len > machine->first_row) {
+    const LineRow *last = &g_array_index(rows, LineRow, rows->len - 1);
+    if (last->line == machine->line && last->file == machine->file &&
+        (!machine->is_statement || last->address == machine->address))
+      return;
+  }
+  /* Each takes an opcode. */
+  *ARRAY_ADD_RESERVED(rows, LineRow) = (LineRow){machine->address, machine->file, machine->line};
 }
 
 static void begin_sequence(Machine *machine) {
-  machine->row = (LineRow){.file = 1, .line = 1};
+  machine->address = machine->row_address = 0;
+  machine->file = machine->line = 1;
+  machine->is_statement = machine->program->begins_as_statement;
   machine->first_row = machine->output->rows->len;
   machine->is_disordered = false;
 }
 
 static void end_sequence(Machine *machine) {
-  check_order(machine);
   GArray *rows = machine->output->rows;
-  LineSequence sequence = {machine->first_row, rows->len - machine->first_row,
-                           machine->row.address};
-  if (sequence.row_count > 0 && !machine->is_disordered)
+  LineSequence sequence = {machine->first_row, rows->len - machine->first_row, machine->address};
+  if (sequence.row_count > 0 && !machine->is_disordered && machine->address >= machine->row_address)
     g_array_append_val(machine->output->sequences, sequence);
   else
     g_array_set_size(rows, machine->first_row);
@@ -45,14 +49,14 @@ static void end_sequence(Machine *machine) {
 }
 
 static void advance(Machine *machine, uint64_t instructions) {
-  machine->row.address += instructions * machine->program->instruction_size;
+  machine->address += instructions * machine->program->instruction_size;
 }
 
 static void run_special(Machine *machine, uint8_t opcode) {
   const LineProgram *program = machine->program;
-  int adjusted = opcode - program->opcode_base;
+  unsigned adjusted = opcode - program->opcode_base;
   advance(machine, adjusted / program->line_range);
-  machine->row.line += program->line_base + adjusted % program->line_range;
+  machine->line += program->line_base + (int)(adjusted % program->line_range);
   add_row(machine);
 }
 
@@ -62,7 +66,7 @@ static void run_extended(Machine *machine) {
   if (opcode == DW_LNE_end_sequence)
     end_sequence(machine);
   else if (opcode == DW_LNE_set_address)
-    machine->row.address = dwarf_cursor_number(&operands, operands.left);
+    machine->address = dwarf_cursor_number(&operands, operands.left);
 }
 
 static void run_standard(Machine *machine, uint8_t opcode) {
@@ -76,16 +80,19 @@ static void run_standard(Machine *machine, uint8_t opcode) {
     advance(machine, dwarf_cursor_uleb(cursor));
     break;
   case DW_LNS_advance_line:
-    machine->row.line += dwarf_cursor_leb128(cursor, true);
+    machine->line += dwarf_cursor_leb128(cursor, true);
     break;
   case DW_LNS_set_file:
-    machine->row.file = dwarf_cursor_uleb(cursor);
+    machine->file = dwarf_cursor_uleb(cursor);
+    break;
+  case DW_LNS_negate_stmt:
+    machine->is_statement = !machine->is_statement;
     break;
   case DW_LNS_const_add_pc:
     advance(machine, (UINT8_MAX - program->opcode_base) / program->line_range);
     break;
   case DW_LNS_fixed_advance_pc:
-    machine->row.address += dwarf_cursor_number(cursor, 2);
+    machine->address += dwarf_cursor_number(cursor, 2);
     break;
   default:
     for (unsigned i = 0; i < program->operand_counts[opcode - 1]; i++)
@@ -118,14 +125,8 @@ void line_rows_clear(LineRows *rows) {
 
 const LineRow *line_rows_find(const LineRows *rows, const LineSequence *sequence,
                               uint64_t address) {
-  const LineRow *first = &g_array_index(rows->rows, LineRow, sequence->first_row);
-  uint32_t low = 0, high = sequence->row_count;
-  while (high - low > 1) {
-    uint32_t middle = low + (high - low) / 2;
-    if (first[middle].address <= address)
-      low = middle;
-    else
-      high = middle;
-  }
-  return first + low;
+  const LineRow *row = &g_array_index(rows->rows, LineRow, sequence->first_row);
+  for (uint32_t count = sequence->row_count; count > 1; count -= count / 2)
+    row += row[count / 2].address <= address ? count / 2 : 0;
+  return row;
 }

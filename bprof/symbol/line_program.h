@@ -22,7 +22,8 @@ typedef struct {
   const uint8_t *md5; /* MD5_SIZE bytes, or NULL */
 } LineFile;
 
-/* Of several rows at one address, the last owns the instruction. */
+/* Of several rows at one address, the last owns the instruction. A row that only goes on with the
+ * line before it is left out, unless it starts a statement, as that of a function does. */
 typedef struct {
   uint64_t address;
   uint32_t file;
@@ -46,6 +47,7 @@ typedef struct {
   GPtrArray *directories; /* both are indexed as the program and the unit's entries count them */
   GArray *files;          /* LineFile */
   uint8_t instruction_size;
+  bool begins_as_statement;
   int8_t line_base;
   uint8_t line_range;
   uint8_t opcode_base;

@@ -239,9 +239,20 @@ bool line_table_choose_files(LineTable *table, const SymbolOptions *options) {
   return has_chosen;
 }
 
+/* Marks the lines of some rows that are all of one file. */
+static void mark_run(LineTable *table, const LineRow *first, const LineRow *end) {
+  if (first->file >= table->file_count || !table->files[first->file].is_chosen)
+    return;
+  uint32_t *line =
+      source_files_add_lines(table->owner->files, line_table_file(table, first->file), end - first);
+  while (first < end)
+    *line++ = first++->line;
+}
+
 void line_table_mark_line(LineTable *table, uint64_t file, uint32_t line) {
-  if (line > 0 && file < table->file_count && table->files[file].is_chosen)
-    source_files_mark_line(table->owner->files, line_table_file(table, file), line);
+  LineRow row = {.file = MIN(file, UINT32_MAX), .line = line};
+  if (line > 0)
+    mark_run(table, &row, &row + 1);
 }
 
 void line_table_mark_rows(LineTable *table) {
@@ -249,9 +260,14 @@ void line_table_mark_rows(LineTable *table) {
     return;
   for (guint i = 0; i < table->rows.sequences->len; i++) {
     const LineSequence *sequence = sequence_at(table, i);
-    const LineRow *rows = first_row(table, sequence);
-    for (uint32_t row = 0; row < sequence->row_count; row++)
-      line_table_mark_line(table, rows[row].file, rows[row].line);
+    const LineRow *row = first_row(table, sequence), *end = row + sequence->row_count;
+    while (row < end) {
+      const LineRow *first = row++;
+      while (first->line > 0 && row < end && row->file == first->file && row->line > 0)
+        row++;
+      if (first->line > 0)
+        mark_run(table, first, row);
+    }
   }
   drop_rows(table);
 }

@@ -178,7 +178,7 @@ void code_pass_read_module(CodePass *whole, Id id, Binary *binary, Destinations 
                            const GArray *locations) {
   Module *module = profile_module(whole->profile, id);
   InstructionSet set = instruction_set_of(binary_file(binary)->header.e_machine);
-  g_autoptr(Decoder) decoder = decoder_new(set);
+  Decoder *decoder = destinations_decoder(destinations);
   g_autoptr(Disassembler) disassembler =
       disassembler_new(whole->profile, id, binary, decoder, destinations, whole->options);
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));

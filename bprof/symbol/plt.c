@@ -48,8 +48,8 @@ static void add_stub(Stubs *stubs, uint64_t slot, uint64_t start, uint64_t size)
   const char *function = g_hash_table_lookup(stubs->slots, GSIZE_TO_POINTER(slot));
   if (!function || !*function)
     return;
-  g_autofree char *name = g_strconcat(function, "@plt", NULL);
-  Symbol symbol = {intern(name), start, start + size, .is_sized = true};
+  g_autofree char *name = g_strconcat(function, PLT_SUFFIX, NULL);
+  Symbol symbol = {intern(name), start, start + size, .is_sized = true, .is_stub = true};
   g_array_append_val(stubs->symbols, symbol);
 }
 

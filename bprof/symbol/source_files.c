@@ -51,12 +51,12 @@ Id source_files_add(const SourceFiles *files, const char *path, const char *md5)
   return id;
 }
 
-void source_files_mark_line(const SourceFiles *files, Id file, uint32_t line) {
+uint32_t *source_files_add_lines(const SourceFiles *files, Id file, guint count) {
   GArray **lines = &profile_file(files->profile, file)->code_lines;
   if (!*lines)
     *lines = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-  if ((*lines)->len == 0 || g_array_index(*lines, uint32_t, (*lines)->len - 1) != line)
-    g_array_append_val(*lines, line);
+  g_array_set_size(*lines, (*lines)->len + count);
+  return &g_array_index(*lines, uint32_t, (*lines)->len - count);
 }
 
 Id source_files_add_function(const SourceFiles *files, Function function) {

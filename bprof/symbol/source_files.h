@@ -29,7 +29,8 @@ void source_files_qualify(const SourceFiles *files, Id location);
 /* `path` is from source_files_path, or NULL for NO_ID. `md5` is interned, or NULL. */
 Id source_files_add(const SourceFiles *files, const char *path, const char *md5);
 
-void source_files_mark_line(const SourceFiles *files, Id file, uint32_t line);
+/* Returns room for `count` more of a file's code_lines, which the caller fills at once. */
+uint32_t *source_files_add_lines(const SourceFiles *files, Id file, guint count);
 
 /* Completes `function` with the module's name. */
 Id source_files_add_function(const SourceFiles *files, Function function);

@@ -16,6 +16,7 @@ typedef struct {
   bool is_typed; /* the table says that it is a function */
   bool is_weak;
   bool is_resolver; /* it only tells the loader which function bears its name */
+  bool is_stub;     /* the linker's, named with PLT_SUFFIX */
   bool is_label;    /* a place inside the assembly function before it */
 } Symbol;
 

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/notes.h"
+#include "base/sort.h"
 #include "symbol/addresses.h"
 #include "symbol/calls.h"
 #include "symbol/locations.h"
@@ -96,17 +97,12 @@ static void choose_frames(Binary *binary, uint64_t address, GArray *frames, Loca
   }
 }
 
-static int compare_addresses(const void *a, const void *b) {
-  const Placement *first = a, *second = b;
-  return (first->address > second->address) - (first->address < second->address);
-}
-
 /* Adds the Id of each to `resolved`, by address. Returns whether any location has lines now. */
 static bool resolve_locations(Job *job, Binary *binary, GArray *resolved) {
   g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
   bool has_lines = job->given.has_lines;
   /* In order, so that a unit's tables are searched while they are in the CPU's cache. */
-  g_array_sort(job->placements, compare_addresses);
+  sort_by_address(job->placements, offsetof(Placement, address));
   for (guint i = 0; i < job->placements->len; i++) {
     if (i % PROGRESS_STEP == 0)
       note_progress("finding lines", i, job->placements->len);
@@ -265,14 +261,22 @@ static Turn turn_of(const Module *module) {
                                     : TURN_LIBRARY;
 }
 
-bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
+static bool system_lines_are_outranked(const Profile *profile, const SymbolOptions *options) {
+  for (Id id = 0; options->outranks_system_lines && id < profile->files->len; id++)
+    if (options->outranks_system_lines(profile_file(profile, id)->path, options->data))
+      return true;
+  return false;
+}
+
+bool symbolize(Profile *profile, const SymbolOptions *asked, GError **error) {
   guint count = profile->modules->len;
   if (count == 0)
     return true;
   g_autoptr(GArray) strays = g_array_new(FALSE, FALSE, sizeof(Id));
+  SymbolOptions options = *asked;
   Pass pass = {.profile = profile,
-               .options = options,
-               .code = code_pass_new(profile, options),
+               .options = &options,
+               .code = code_pass_new(profile, &options),
                .calls = call_pass_new(profile),
                .strays = strays};
   g_autofree Job *jobs = g_new(Job, count);
@@ -283,10 +287,12 @@ bool symbolize(Profile *profile, const SymbolOptions *options, GError **error) {
                      .placements = g_array_new(FALSE, FALSE, sizeof(Placement))};
   share_out_locations(&pass, jobs);
   bool is_sound = true;
-  for (Turn turn = 0; turn < TURN_COUNT; turn++)
+  for (Turn turn = 0; turn < TURN_COUNT; turn++) {
+    options.skip_system_lines |= turn == TURN_SYSTEM && system_lines_are_outranked(profile, asked);
     for (Id id = 0; is_sound && id < count; id++)
       if (turn_of(jobs[id].module) == turn)
         is_sound = run_job(&jobs[id], error);
+  }
   for (Id id = 0; id < count; id++) {
     qualify_given_paths(&jobs[id]);
     g_array_unref(jobs[id].placements);

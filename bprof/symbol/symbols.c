@@ -1,8 +1,11 @@
 #include "symbol/symbols.h"
 
+#include "base/sort.h"
 #include "symbol/demangle.h"
 #include "symbol/labels.h"
 #include "symbol/plt.h"
+
+#include <stdlib.h>
 
 struct Symbols {
   GArray *all; /* Symbol, by start, the best alias last */
@@ -55,7 +58,8 @@ static bool read_table(Symbols *symbols, const ElfFile *file, const char *sectio
 }
 
 /* Greater for the alias that a programmer would write: `read` rather than `__libc_read`. */
-static int compare_aliases(const Symbol *a, const Symbol *b) {
+static int compare_aliases(const void *first, const void *second) {
+  const Symbol *a = first, *b = second;
   if (a->is_local != b->is_local)
     return b->is_local - a->is_local;
   int order = (int)strspn(b->name, "_") - (int)strspn(a->name, "_");
@@ -64,11 +68,15 @@ static int compare_aliases(const Symbol *a, const Symbol *b) {
   return order ? order : strcmp(b->name, a->name);
 }
 
-static int compare_symbols(const void *first, const void *second) {
-  const Symbol *a = first, *b = second;
-  if (a->start != b->start)
-    return a->start < b->start ? -1 : 1;
-  return compare_aliases(a, b);
+static void sort_symbols(Symbols *symbols) {
+  sort_by_address(symbols->all, offsetof(Symbol, start));
+  for (guint i = 0, count; i < symbols->all->len; i += count) {
+    const Symbol *first;
+    Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+    count = symbols_sharing_start(symbols, symbol, &first);
+    if (count > 1)
+      qsort(symbol, count, sizeof *symbol, compare_aliases);
+  }
 }
 
 /* A symbol with no size reaches to the next one, if no stripped function can lie between them. */
@@ -109,7 +117,7 @@ Symbols *symbols_read(const ElfFile *file, const ElfFile *debug_file) {
   if (!read_table(symbols, debug_file, ".symtab") && !read_table(symbols, file, ".symtab"))
     read_table(symbols, file, ".dynsym");
   plt_add_symbols(file, symbols->all);
-  g_array_sort(symbols->all, compare_symbols);
+  sort_symbols(symbols);
   end_unsized_symbols(symbols);
   mark_labels(file, symbols->all);
   extend_over_labels(symbols);
