@@ -21,16 +21,19 @@ typedef struct {
   Id *line_seen;
 } Counter;
 
-static Id find_line_row(Totals *totals, GHashTable *index, Id location, const Frame *frame) {
-  LineKey key = line_key_of(totals->profile, location, frame);
+/* `keys` has room for one for each row, and backs those of `index`. */
+static Id find_line_row(Totals *totals, GHashTable *index, LineKey *keys, Id location,
+                        const Frame *frame) {
+  LineKey *key = &keys[totals->lines->len];
+  *key = line_key_of(totals->profile, location, frame);
+  const LineKey *known = g_hash_table_lookup(index, key);
+  if (known)
+    return known - keys;
+  g_hash_table_add(index, key);
   Row row = {.function = frame->function,
-             .file = key.file,
-             .line = key.line,
-             .location = key.name ? location : NO_ID};
-  void *known;
-  if (g_hash_table_lookup_extended(index, &key, NULL, &known))
-    return GPOINTER_TO_UINT(known);
-  g_hash_table_insert(index, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(totals->lines->len));
+             .file = key->file,
+             .line = key->line,
+             .location = key->name ? location : NO_ID};
   g_array_append_val(totals->lines, row);
   return totals->lines->len - 1;
 }
@@ -43,7 +46,11 @@ static void make_rows(Counter *counter, TotalsDetail detail) {
     Row row = {.function = id, .file = function->file, .line = function->line, .location = NO_ID};
     g_array_append_val(totals->functions, row);
   }
-  g_autoptr(GHashTable) index = g_hash_table_new_full(line_key_hash, line_key_equal, g_free, NULL);
+  size_t frame_count = 0;
+  for (Id id = 0; detail == TOTALS_BY_LINE_TOO && id < profile->locations->len; id++)
+    frame_count += profile_location(profile, id)->frame_count;
+  g_autofree LineKey *keys = g_new(LineKey, frame_count);
+  g_autoptr(GHashTable) index = g_hash_table_new(line_key_hash, line_key_equal);
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
     for (uint32_t i = 0; i < location->frame_count; i++) {
@@ -51,7 +58,7 @@ static void make_rows(Counter *counter, TotalsDetail detail) {
       Slot slot = {
           .function = frame->function,
           .line_row =
-              detail == TOTALS_BY_LINE_TOO ? find_line_row(totals, index, id, frame) : NO_ID,
+              detail == TOTALS_BY_LINE_TOO ? find_line_row(totals, index, keys, id, frame) : NO_ID,
           .is_yours = frame_is_yours(profile, frame),
       };
       g_array_append_val(counter->slots, slot);

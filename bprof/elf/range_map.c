@@ -9,9 +9,13 @@ typedef struct {
 } Range;
 
 struct RangeMap {
-  GArray *ranges;
+  GArray *ranges;      /* from the first search on: sorted, with no overlaps */
   const Range *latest; /* the last answer, which is often the next one too */
-  bool is_flat;        /* sorted, with no overlaps */
+  /* The addresses from the first range on are cut into equal blocks, about as many as there are
+   * ranges. This gives the range at or before the start of each, which keeps a search short. */
+  uint32_t *by_block;
+  unsigned block_bits;
+  uint64_t last_block;
 };
 
 RangeMap *range_map_new(void) {
@@ -22,6 +26,7 @@ RangeMap *range_map_new(void) {
 
 void range_map_free(RangeMap *map) {
   g_array_unref(map->ranges);
+  g_free(map->by_block);
   g_free(map);
 }
 
@@ -63,7 +68,6 @@ static bool has_overlaps(const GArray *sorted) {
 }
 
 static void flatten(RangeMap *map) {
-  map->is_flat = true;
   sort_by_address(map->ranges, offsetof(Range, start));
   if (!has_overlaps(map->ranges))
     return;
@@ -81,21 +85,41 @@ static bool holds(const Range *range, uint64_t address) {
   return address - range->start < range->end - range->start;
 }
 
-/* Unlike bsearch, this has no branch that the processor could guess wrong. */
-static const Range *nearest_range(const GArray *ranges, uint64_t address) {
-  const Range *range = &g_array_index(ranges, Range, 0);
-  for (guint count = ranges->len; count > 1; count -= count / 2)
+static void index_blocks(RangeMap *map) {
+  const Range *ranges = &g_array_index(map->ranges, Range, 0);
+  guint count = map->ranges->len, index = 0;
+  uint64_t span = ranges[count - 1].start - ranges->start;
+  while (span >> map->block_bits > count)
+    map->block_bits++;
+  map->last_block = span >> map->block_bits;
+  map->by_block = g_new(uint32_t, map->last_block + 2);
+  for (uint64_t block = 0; block <= map->last_block; block++) {
+    while (index + 1 < count && ranges[index + 1].start - ranges->start <= block << map->block_bits)
+      index++;
+    map->by_block[block] = index;
+  }
+  map->by_block[map->last_block + 1] = count - 1;
+}
+
+static const Range *nearest_range(const RangeMap *map, uint64_t address) {
+  const Range *range = &g_array_index(map->ranges, Range, 0);
+  const uint32_t *bounds =
+      &map->by_block[MIN((address - range->start) >> map->block_bits, map->last_block)];
+  range += bounds[0];
+  for (guint count = bounds[1] - bounds[0] + 1; count > 1; count -= count / 2)
     range += range[count / 2].start <= address ? count / 2 : 0;
   return range;
 }
 
 bool range_map_find(RangeMap *map, uint64_t address, uint32_t *value) {
-  if (!map->is_flat)
-    flatten(map);
   if (map->ranges->len == 0)
     return false;
+  if (!map->by_block) {
+    flatten(map);
+    index_blocks(map);
+  }
   if (!map->latest || !holds(map->latest, address))
-    map->latest = nearest_range(map->ranges, address);
+    map->latest = nearest_range(map, address);
   if (!holds(map->latest, address))
     return false;
   if (value)

@@ -5,7 +5,7 @@
 #include <math.h>
 
 /* A column and its space are one tab stop wide, and grow by whole stops. */
-enum { TAB_STOP = 8, TICK_NS = 10000000, NUMBER_SIZE = 400 };
+enum { TAB_STOP = 8, TICK_NS = 10000000, NUMBER_SIZE = 400, BATCH_SIZE = 1 << 14 };
 
 typedef struct {
   double unit; /* the weight that reads 1 */
@@ -57,18 +57,23 @@ static size_t column_width(const Line *lines, uint32_t count, Measure measure, c
   size_t widest = 0;
   char number[NUMBER_SIZE];
   for (uint32_t i = 0; i < count; i++) {
-    size_t width = lines[i].row ? strlen(entry(&lines[i], measure, scale, number)) : 1;
-    widest = MAX(widest, width);
+    /* Less than this fits in any column, with its sign and its decimal. */
+    if (lines[i].row && fabs(lines[i].row->cost[measure].weight) >= 1000 * scale->unit) {
+      size_t width = strlen(entry(&lines[i], measure, scale, number));
+      widest = MAX(widest, width);
+    }
   }
   return (widest / TAB_STOP + 1) * TAB_STOP;
 }
 
-static void print_entry(const char *text, size_t width, FILE *out) {
-  char cell[NUMBER_SIZE + TAB_STOP];
-  size_t size = strlen(text);
-  memset(cell, ' ', width);
-  *stpcpy(cell + width - 1 - size, text) = ' ';
-  fwrite_unlocked(cell, 1, width, out);
+/* Returns the end of the cell. */
+static char *put_entry(char *cell, const char *text, size_t width) {
+  size_t size = text[1] ? strlen(text) : 1;
+  for (size_t at = 0; at < width; at += TAB_STOP)
+    memset(cell + at, ' ', TAB_STOP);
+  for (size_t i = 0; i < size; i++)
+    cell[width - 1 - size + i] = text[i];
+  return cell + width;
 }
 
 static Line *lines_of(const File *file, const GSList *rows, uint32_t count) {
@@ -94,15 +99,23 @@ void print_listing(const Profile *profile, const File *file, const SourceText *t
   size_t first_width = column_width(lines, count, columns.first, &scale);
   size_t inclusive_width =
       columns.with_inclusive ? column_width(lines, count, MEASURE_INCLUSIVE, &scale) : 0;
-  char number[NUMBER_SIZE];
+  /* Two calls of stdio for each line would take most of the time. */
+  char number[NUMBER_SIZE], batch[BATCH_SIZE + 2 * (NUMBER_SIZE + TAB_STOP)], *end = batch;
   for (uint32_t i = 0; i < count; i++) {
-    print_entry(entry(&lines[i], columns.first, &scale, number), first_width, out);
+    end = put_entry(end, entry(&lines[i], columns.first, &scale, number), first_width);
     if (columns.with_inclusive)
-      print_entry(entry(&lines[i], MEASURE_INCLUSIVE, &scale, number), inclusive_width, out);
+      end = put_entry(end, entry(&lines[i], MEASURE_INCLUSIVE, &scale, number), inclusive_width);
     size_t size;
     const char *bytes = source_text_bytes(text, i + 1, &size);
-    fwrite_unlocked(bytes, 1, size, out);
+    if (end - batch + size <= BATCH_SIZE) {
+      end = mempcpy(end, bytes, size);
+      continue;
+    }
+    fwrite(batch, 1, end - batch, out);
+    fwrite(bytes, 1, size, out);
+    end = batch;
   }
+  fwrite(batch, 1, end - batch, out);
 }
 
 bool looks_like_listing(const char *path) {

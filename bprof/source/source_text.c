@@ -23,7 +23,11 @@ static bool read_source(const char *path, char **bytes, gsize *size, GError **er
 }
 
 /* A line ends with LF, CRLF or CR, and may hold a NUL. There is one at `end` too. */
-static const char *next_line(const char *place, const char *end) {
+static const char *next_line(const char *place, const char *end, bool has_returns) {
+  if (!has_returns) {
+    const char *feed = memchr(place, '\n', end - place);
+    return feed ? feed + 1 : end;
+  }
   while ((place += strcspn(place, "\r\n")) < end)
     if (*place++)
       return place + (place[-1] == '\r' && *place == '\n');
@@ -37,12 +41,17 @@ SourceText *source_text_load(const char *path, GError **error) {
     return NULL;
   SourceText *text = g_new(SourceText, 1);
   *text = (SourceText){bytes, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
-  uint32_t start = 0;
-  g_array_append_val(text->starts, start);
-  while (start < size) {
-    start = next_line(bytes + start, bytes + size) - bytes;
-    g_array_append_val(text->starts, start);
+  bool has_returns = memchr(bytes, '\r', size);
+  enum { BATCH = 256 };
+  uint32_t starts[BATCH] = {0}, count = 1;
+  for (uint32_t start = 0; start < size; starts[count++] = start) {
+    start = next_line(bytes + start, bytes + size, has_returns) - bytes;
+    if (count == BATCH) {
+      g_array_append_vals(text->starts, starts, count);
+      count = 0;
+    }
   }
+  g_array_append_vals(text->starts, starts, count);
   return text;
 }
 

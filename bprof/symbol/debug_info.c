@@ -288,7 +288,7 @@ bool debug_info_folded_frame(DebugInfo *info, uint64_t address, const char *name
   const Dwarf_Die *die = g_hash_table_lookup(info->definitions, name);
   if (!die)
     return false;
-  Scope scope = {*die, NO_SCOPE, SCOPE_CALL};
+  Scope scope = {*die, NO_SCOPE, SCOPE_CALL, 0};
   Id id = function_of_scope(info->functions, &scope, NULL);
   const Function *function = profile_function(info->files->profile, id);
   *frame = (Frame){id, function->file,

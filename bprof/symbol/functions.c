@@ -77,7 +77,8 @@ static int unit_language(Dwarf_Die *die) {
 
 /* With LTO, only the origin's unit tells the true language. With dwz, it may tell none. */
 static Language language_of(Scope *scope, Dwarf_Die *origin) {
-  switch (unit_language(origin) >= 0 ? unit_language(origin) : unit_language(&scope->die)) {
+  int language = unit_language(origin);
+  switch (language >= 0 ? language : unit_language(&scope->die)) {
   case DW_LANG_C:
   case DW_LANG_C89:
   case DW_LANG_C99:
@@ -173,11 +174,19 @@ static Id add_function(Functions *functions, Scope *scope, Dwarf_Die *origin,
   return source_files_add_function(functions->files, function);
 }
 
-Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol) {
+static Id function_of_origin(Functions *functions, Scope *scope, const Symbol *symbol) {
   Dwarf_Die origin = die_origin(scope->die);
   Id id;
-  if (!find_known(functions->known, origin.addr, &id))
-    id = remember(functions->known, origin.addr, add_function(functions, scope, &origin, symbol));
+  return find_known(functions->known, origin.addr, &id)
+             ? id
+             : remember(functions->known, origin.addr,
+                        add_function(functions, scope, &origin, symbol));
+}
+
+Id function_of_scope(Functions *functions, Scope *scope, const Symbol *symbol) {
+  if (!scope->function)
+    scope->function = function_of_origin(functions, scope, symbol) + 1;
+  Id id = scope->function - 1;
   Function *function = profile_function(functions->files->profile, id);
   if (!function->linkage_name && symbol && is_mangled(symbol->name)) {
     g_autofree char *linkage_name = symbol_function_name(symbol->name);

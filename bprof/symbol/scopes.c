@@ -20,7 +20,7 @@ static uint32_t add_scope(Scopes *scopes, Dwarf_Die *die, uint32_t caller, const
   uint32_t index = scopes->all->len;
   if (!add_live_ranges(die, file, scopes->map, index) && caller == NO_SCOPE)
     return NO_SCOPE;
-  Scope scope = {*die, caller, SCOPE_UNEXAMINED};
+  Scope scope = {*die, caller, SCOPE_UNEXAMINED, 0};
   g_array_append_val(scopes->all, scope);
   return index;
 }

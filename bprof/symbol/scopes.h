@@ -14,6 +14,7 @@ typedef struct {
   Dwarf_Die die;
   uint32_t caller; /* the scope that it was inlined into; NO_SCOPE for a real function */
   ScopeKind kind;
+  uint32_t function; /* its Id in the profile plus one, once that is known; else 0 */
 } Scope;
 
 typedef struct {

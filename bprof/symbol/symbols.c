@@ -179,17 +179,30 @@ const GPtrArray *symbols_named(Symbols *symbols, const char *name) {
   return g_hash_table_lookup(symbols->by_name, plain);
 }
 
+static guint hash_unversioned(const void *name) {
+  guint hash = 0;
+  for (const char *letter = name; *letter && *letter != '@'; letter++)
+    hash = hash * 33 + *letter;
+  return hash;
+}
+
+static gboolean equal_unversioned(const void *first, const void *second) {
+  size_t length = strcspn(first, "@");
+  return strcspn(second, "@") == length && memcmp(first, second, length) == 0;
+}
+
 /* Of a name with several versions, a new program gets the one with two @. */
 uint64_t symbols_export(Symbols *symbols, const char *name) {
   bool is_new = !symbols->exports;
   if (is_new)
-    symbols->exports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    symbols->exports = g_hash_table_new(hash_unversioned, equal_unversioned);
   for (guint i = 0; is_new && i < symbols->all->len; i++) {
     const Symbol *symbol = &g_array_index(symbols->all, Symbol, i);
+    if (symbol->is_local || symbol->is_resolver)
+      continue;
     const char *version = strchrnul(symbol->name, '@');
-    if (!symbol->is_local && !symbol->is_resolver && (!*version || version[1] == '@'))
-      g_hash_table_insert(symbols->exports, g_strndup(symbol->name, version - symbol->name),
-                          GSIZE_TO_POINTER(symbol->start));
+    if (!*version || version[1] == '@')
+      g_hash_table_insert(symbols->exports, (void *)symbol->name, GSIZE_TO_POINTER(symbol->start));
   }
   return GPOINTER_TO_SIZE(g_hash_table_lookup(symbols->exports, name));
 }

@@ -39,7 +39,9 @@ static uint64_t start_of(const OpenModule *module, uint64_t address) {
 static bool are_pieces_of_one(const OpenModule *module, uint64_t first, uint64_t second) {
   Symbols *symbols = binary_symbols(module->binary);
   const Symbol *a = symbols_at(symbols, first), *b = symbols_at(symbols, second);
-  if (!a || !b || a == b || (!symbol_is_piece(a->name) && !symbol_is_piece(b->name)))
+  if (a && a == b)
+    return true;
+  if (!a || !b || (!symbol_is_piece(a->name) && !symbol_is_piece(b->name)))
     return start_of(module, first) == start_of(module, second);
   g_autofree char *name = symbol_function_name(a->name), *other = symbol_function_name(b->name);
   return g_str_equal(name, other);
