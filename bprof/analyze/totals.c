@@ -46,10 +46,11 @@ static void make_rows(Counter *counter, TotalsDetail detail) {
     Row row = {.function = id, .file = function->file, .line = function->line, .location = NO_ID};
     g_array_append_val(totals->functions, row);
   }
-  size_t frame_count = 0;
+  guint most_lines = 0;
   for (Id id = 0; detail == TOTALS_BY_LINE_TOO && id < profile->locations->len; id++)
-    frame_count += profile_location(profile, id)->frame_count;
-  g_autofree LineKey *keys = g_new(LineKey, frame_count);
+    most_lines += profile_location(profile, id)->frame_count;
+  totals->lines = g_array_sized_new(FALSE, FALSE, sizeof(Row), most_lines);
+  g_autofree LineKey *keys = g_new(LineKey, most_lines);
   g_autoptr(GHashTable) index = g_hash_table_new(line_key_hash, line_key_equal);
   for (Id id = 0; id < profile->locations->len; id++) {
     const Location *location = profile_location(profile, id);
@@ -161,8 +162,7 @@ Totals *totals_new(const Profile *profile, TotalsDetail detail) {
   Totals *totals = g_new0(Totals, 1);
   totals->profile = profile;
   totals->noise = noise_of(profile);
-  totals->functions = g_array_new(FALSE, FALSE, sizeof(Row));
-  totals->lines = g_array_new(FALSE, FALSE, sizeof(Row));
+  totals->functions = g_array_sized_new(FALSE, FALSE, sizeof(Row), profile->functions->len);
   if (detail == TOTALS_BY_LINE_TOO)
     totals->trace_lines = g_new0(Id, 2 * (size_t)profile->traces->len);
 

@@ -39,7 +39,8 @@ static int judge(const Profile *profile, const Options *options, GError **error)
 
 /* Returns the status. */
 static int report(const Options *options, SourceTree *tree, GError **error) {
-  g_autoptr(Profile) profile = prepare_profile(options, tree, error);
+  static Profile *volatile profile; /* it stays until the exit, which is quicker than freeing it */
+  profile = prepare_profile(options, tree, error);
   if (!profile || !deliver(profile, options, tree, error))
     return failure_status(*error);
   return options->has_limit ? judge(profile, options, error) : 0;

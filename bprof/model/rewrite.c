@@ -54,7 +54,9 @@ void profile_rewrite_functions(Profile *profile, void (*edit)(Function *, void *
     edit(function, data);
     new_ids[id] = profile_add_function(profile, function);
   }
-  renumber_frames(profile, offsetof(Frame, function), new_ids);
+  /* Unless some have become equal, each has its old id again. */
+  if (profile->functions->len < count)
+    renumber_frames(profile, offsetof(Frame, function), new_ids);
 }
 
 static void renumber_function_file(Function *function, void *new_ids) {
@@ -74,6 +76,8 @@ void profile_rewrite_files(Profile *profile, void (*edit)(File *, void *), void 
       file_absorb(profile_file(profile, new_ids[id]), file);
     g_clear_pointer(&file->code_lines, g_array_unref);
   }
+  if (profile->files->len == count)
+    return;
   renumber_frames(profile, offsetof(Frame, file), new_ids);
   profile_rewrite_functions(profile, renumber_function_file, new_ids);
 }

@@ -5,20 +5,30 @@
 #include "base/names.h"
 #include "base/notes.h"
 #include "base/output.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "report/cells.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
-enum { WIDEST_NAME = 60 };
+enum { WIDEST_NAME = 60, COPIES_AT_ONCE = 8 };
 
 typedef struct {
   const File *file;
   GSList *rows;
   char *path;
   Output *output;
+  uint32_t line_count;
+  GError *failure;
 } Copy;
+
+/* Copies that are open at the same time. */
+typedef struct {
+  const Profile *profile;
+  ListingColumns columns;
+  Copy *copies;
+} Batch;
 
 /* Time that belongs in a copy, and has no line there. */
 typedef struct {
@@ -31,6 +41,7 @@ static void clear_copy(void *entry) {
   g_slist_free(copy->rows);
   g_free(copy->path);
   g_clear_pointer(&copy->output, output_free);
+  g_clear_error(&copy->failure);
 }
 
 static int compare_copies(const void *left, const void *right) {
@@ -109,11 +120,10 @@ static bool check_targets(const Profile *profile, const GArray *copies, const ch
   return true;
 }
 
-static void find_unplaced(const Copy *copy, uint32_t line_count, Measure measure,
-                          Unplaced *unplaced) {
+static void find_unplaced(const Copy *copy, Measure measure, Unplaced *unplaced) {
   for (const GSList *link = copy->rows; link; link = link->next) {
     const Row *row = link->data;
-    if ((row->line >= 1 && row->line <= line_count) || row->cost[measure].weight == 0)
+    if ((row->line >= 1 && row->line <= copy->line_count) || row->cost[measure].weight == 0)
       continue;
     unplaced->weight += row->cost[measure].weight;
     if (!unplaced->heaviest ||
@@ -136,21 +146,39 @@ static void warn_of_unplaced(const Totals *totals, const Unplaced *unplaced) {
                weight, place, name, cause);
 }
 
-static bool write_copy(const Profile *profile, Copy *copy, ListingColumns columns,
-                       Unplaced *unplaced, GError **error) {
-  g_autoptr(SourceText) text = source_text_load(copy->file->path, error);
-  if (!text)
-    return false;
+static bool open_copy(Copy *copy, GError **error) {
   g_autofree char *directory = g_path_get_dirname(copy->path);
   if (g_mkdir_with_parents(directory, 0777) != 0)
     return fail(error, "cannot create %s: %s; choose another place with -o", directory,
                 g_strerror(errno));
   copy->output = output_open(copy->path, error);
-  if (!copy->output)
-    return false;
-  print_listing(profile, copy->file, text, copy->rows, columns, output_stream(copy->output));
-  find_unplaced(copy, source_text_line_count(text), columns.first, unplaced);
-  return output_close(copy->output, error);
+  return copy->output;
+}
+
+/* Runs beside others, and changes only its own copy. */
+static void fill_copy(guint index, void *data) {
+  const Batch *batch = data;
+  Copy *copy = &batch->copies[index];
+  g_autoptr(SourceText) text = source_text_load(copy->file->path, &copy->failure);
+  if (!text)
+    return;
+  copy->line_count = source_text_line_count(text);
+  print_listing(batch->profile, copy->file, text, copy->rows, batch->columns,
+                output_stream(copy->output));
+  output_close(copy->output, &copy->failure);
+}
+
+static bool write_batch(Batch *batch, guint count, Unplaced *unplaced, GError **error) {
+  for (guint i = 0; i < count; i++)
+    if (!open_copy(&batch->copies[i], error))
+      return false;
+  run_in_parallel(count, fill_copy, batch);
+  for (Copy *copy = batch->copies; copy < batch->copies + count; copy++) {
+    if (copy->failure)
+      return fail(error, "%s", copy->failure->message);
+    find_unplaced(copy, batch->columns.first, unplaced);
+  }
+  return true;
 }
 
 GPtrArray *annotate(const Totals *totals, const SourceTree *tree, const AnnotateOptions *options,
@@ -160,10 +188,10 @@ GPtrArray *annotate(const Totals *totals, const SourceTree *tree, const Annotate
   if (!check_targets(totals->profile, copies, options->suffix, error))
     return NULL;
   Unplaced unplaced = {0};
-  for (guint i = 0; i < copies->len; i++) {
+  for (guint i = 0; i < copies->len; i += COPIES_AT_ONCE) {
     note_progress("annotating", i, copies->len);
-    if (!write_copy(totals->profile, &g_array_index(copies, Copy, i), options->columns, &unplaced,
-                    error))
+    Batch batch = {totals->profile, options->columns, &g_array_index(copies, Copy, i)};
+    if (!write_batch(&batch, MIN(copies->len - i, COPIES_AT_ONCE), &unplaced, error))
       return NULL;
   }
   g_autoptr(GPtrArray) written = g_ptr_array_new_with_free_func(g_free);

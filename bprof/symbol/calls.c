@@ -114,8 +114,10 @@ static void join_piece(const OpenModule *module, Link *link, uint64_t target) {
                                          caller->frame_count - 1);
 }
 
-static void read_call(const OpenModule *module, Link *link, uint64_t call, uint64_t callee) {
-  Destination called = destination_of_call(module->destinations, call);
+static void read_call(const OpenModule *module, Link *link, const Site *site, uint64_t call,
+                      uint64_t callee) {
+  Destination called =
+      site->is_caller ? site->called : destination_of_call(module->destinations, call);
   link->import = called.import;
   link->tail_calls = tail_search_new(module, called, callee);
   if (called.address && !called.import)
@@ -205,7 +207,7 @@ void call_pass_read_module(CallPass *pass, const OpenModule *module, const Site 
     Link *link = links->pdata[i];
     uint64_t call = address_in(module, link->caller), callee = address_in(module, link->callee);
     if (call)
-      read_call(module, link, call, callee);
+      read_call(module, link, &sites[link->caller], call, callee);
     else if (callee && link->tail_calls)
       tail_search_continue(link->tail_calls, module, callee);
     if (callee && binary_is_folded(module->binary, callee))
@@ -245,12 +247,18 @@ static bool mend_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   return true;
 }
 
+static gboolean changes_nothing(void *key, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data) {
+  const Link *link = key;
+  return link->new_caller == link->caller && link->new_callee == link->callee && !link->tail_calls;
+}
+
 void call_pass_finish(CallPass *pass) {
   for (guint i = 0; pass->profile->has_stacks && i < pass->profile->arcs->len; i++) {
     Arc *arc = &g_array_index(pass->profile->arcs, Arc, i);
     Id jump = find_last_jump(pass, arc);
     arc->caller = jump == NO_ID ? arc->caller : jump;
   }
+  g_hash_table_foreach_remove(pass->links, changes_nothing, NULL);
   if (g_hash_table_size(pass->links) > 0)
     profile_rewrite_traces(pass->profile, mend_stack, pass);
   g_hash_table_unref(pass->links);

@@ -23,13 +23,19 @@ uint64_t die_number(Dwarf_Die *die, unsigned attribute) {
 const char *die_linkage_name(Dwarf_Die *die) {
   Dwarf_Attribute found;
   const char *name = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &found));
-  return name ? name : dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found));
+  Dwarf_Half version = 0;
+  /* DWARF 4 brought the first attribute, so units of DWARF 5 need no search for the older one. */
+  if (name ||
+      (dwarf_cu_info(die->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL) == 0 && version >= 5))
+    return name;
+  return dwarf_formstring(dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found));
 }
 
 static bool follow(Dwarf_Die *die, unsigned attribute) {
   Dwarf_Attribute found;
   Dwarf_Die target;
-  if (!dwarf_formref_die(dwarf_attr(die, attribute, &found), &target))
+  if (!dwarf_hasattr(die, attribute) ||
+      !dwarf_formref_die(dwarf_attr(die, attribute, &found), &target))
     return false;
   *die = target;
   return true;

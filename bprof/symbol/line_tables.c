@@ -23,6 +23,7 @@ struct LineTable {
   guint file_count;
   LineRows rows; /* with live sequences only; these two are NULL until needed */
   RangeMap *sequences;
+  uint32_t latest_row; /* the last answer, which the next one often follows closely */
 };
 
 static void drop_rows(LineTable *table) {
@@ -184,7 +185,18 @@ static const LineSequence *find_sequence(LineTable *table, uint64_t address) {
 
 const LineRow *line_table_row(LineTable *table, uint64_t address) {
   const LineSequence *sequence = find_sequence(table, address);
-  return sequence ? line_rows_find(&table->rows, sequence, address) : NULL;
+  if (!sequence)
+    return NULL;
+  enum { NEAR = 64 };
+  const LineRow *rows = &g_array_index(table->rows.rows, LineRow, 0);
+  uint32_t from = table->latest_row;
+  bool is_near = from >= sequence->first_row &&
+                 from + NEAR < sequence->first_row + sequence->row_count &&
+                 rows[from].address <= address && address < rows[from + NEAR].address;
+  const LineRow *row =
+      line_rows_find(&table->rows, is_near ? &(LineSequence){from, NEAR, 0} : sequence, address);
+  table->latest_row = row - rows;
+  return row;
 }
 
 GArray *line_table_addresses(LineTable *table, Id file, uint32_t line) {

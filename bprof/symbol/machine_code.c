@@ -156,15 +156,18 @@ static void examine_functions(const ModulePass *pass, const Id *locations, guint
 }
 
 /* C++ exports what it calls, and there the callee's own name is the more readable. */
-static void name_imported_callees(const ModulePass *pass, Destinations *destinations,
-                                  const GArray *locations) {
+static void read_calls(const ModulePass *pass, Destinations *destinations,
+                       const GArray *locations) {
   for (guint i = 0; i < locations->len; i++) {
     Id id = g_array_index(locations, Id, i);
     Location *location = profile_location(pass->whole->profile, id);
-    if (!site_of(pass, id)->is_caller || !location_has_lines(location))
+    Site *site = site_of(pass, id);
+    if (!site->is_caller)
       continue;
-    const char *name = destination_of_call(destinations, location->address).import;
-    location->imported_callee = name && !is_mangled(name) ? name : NULL;
+    site->called = destination_of_call(destinations, location->address);
+    const char *name = site->called.import;
+    if (location_has_lines(location))
+      location->imported_callee = name && !is_mangled(name) ? name : NULL;
   }
 }
 
@@ -190,7 +193,7 @@ void code_pass_read_module(CodePass *whole, Id id, Binary *binary, Destinations 
                      .is_binned = module->has_binned_addresses,
                      .steps_back = set != INSTRUCTION_SET_AARCH64 &&
                                    profile_allows(whole->profile, CORRECTION_STALLS)};
-  name_imported_callees(&pass, destinations, locations);
+  read_calls(&pass, destinations, locations);
   examine_functions(&pass, &g_array_index(locations, Id, 0), locations->len);
 }
 

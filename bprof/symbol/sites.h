@@ -3,6 +3,7 @@
 #define BPROF_SYMBOL_SITES_H
 
 #include "model/profile.h"
+#include "symbol/destinations.h"
 
 typedef struct {
   /* From the traces. */
@@ -15,6 +16,7 @@ typedef struct {
   bool can_fault;
   bool is_call;
   uint64_t call_target; /* 0 for an indirect call */
+  Destination called;   /* of a caller; see destination_of_call */
 
   /* From the code: what ran before it. */
   Id stall;        /* the location of that instruction, or NO_ID if it is not known */
