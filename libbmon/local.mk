@@ -59,6 +59,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/state.c libbmon/sigsafe/state.h \
   libbmon/sigsafe/store.c libbmon/sigsafe/store.h \
   libbmon/sigsafe/system.h \
+  libbmon/sigsafe/trail.c libbmon/sigsafe/trail.h \
   libbmon/sigsafe/tree.c libbmon/sigsafe/tree.h \
   libbmon/sigsafe/waits.c libbmon/sigsafe/waits.h \
   libbmon/sigsafe/walk.c libbmon/sigsafe/walk.h \

@@ -29,7 +29,7 @@ static Thread *map_thread(void) {
   bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
   size_t guard = is_limited ? getauxval(AT_PAGESZ) : GUARD_SIZE;
   size_t stack = is_limited ? FRUGAL_ALTSTACK_SIZE : ALTSTACK_SIZE;
-  size_t size = guard + stack + sizeof(Slot) + sizeof(Thread) + settings.depth * sizeof(uint64_t);
+  size_t size = guard + stack + sizeof(Slot) + sizeof(Thread) + settings.depth * sizeof(TrailFrame);
   if (is_limited && newest && mapped_size + size > limit.rlim_cur / LIMIT_SHARE)
     return NULL;
   long block = SYS(mmap, NULL, size, PROT_READ | PROT_WRITE,

@@ -72,8 +72,10 @@ AllocationSite *books_add_site(uint64_t key, BmonRef leaf, BmonRef thread, uint3
                    (metric + 1) << BMON_COUNT_NUMBER_SHIFT;
     store_publish(value, BMON_VALUE);
   }
-  if (!site || !table_add(&books.sites, (TableItem){.key = key, .site = site}))
+  TableItem *item = site ? table_claim(&books.sites, key) : NULL;
+  if (!item)
     return NULL;
+  item->site = site;
   books.spare++;
   books.spare_count--;
   return site;
@@ -132,21 +134,28 @@ TableItem books_release(uint64_t address) {
 }
 
 /* If the address is still in the books, its block was freed where we could not see. */
-bool books_restore(TableItem block) {
-  if (may_be_picked(block.key))
-    books_release(block.key);
-  if (!table_add(&books.blocks, block))
+bool books_restore(uint64_t address, AllocationSite *site, Worth worth) {
+  TableItem *item = table_claim(&books.blocks, address);
+  if (!item)
     return false;
-  change_filter(block.key, 1);
-  change_live(block.site, block.worth, 1);
+  if (item->site)
+    change_live(item->site, item->worth, -1);
+  else
+    change_filter(address, 1);
+  item->site = site;
+  item->worth = worth;
+  change_live(site, worth, 1);
   return true;
 }
 
-bool books_allocate(TableItem block) {
-  AllocationSite *site = block.site;
-  add_pick(site->values[ALLOC_SPACE], site->values[ALLOC_OBJECTS], &site->allocated_squares,
-           block.worth, 1);
-  return books_restore(block);
+void books_expect(uint64_t address) {
+  table_expect(&books.blocks, address);
+}
+
+bool books_allocate(uint64_t address, AllocationSite *site, Worth worth) {
+  add_pick(site->values[ALLOC_SPACE], site->values[ALLOC_OBJECTS], &site->allocated_squares, worth,
+           1);
+  return books_restore(address, site, worth);
 }
 
 /* Another thread may have been changing the tables at the fork, so they are not even unmapped. */

@@ -17,12 +17,15 @@ bool books_open(uint64_t mean_bytes);
 AllocationSite *books_find_site(uint64_t key);
 AllocationSite *books_add_site(uint64_t key, BmonRef leaf, BmonRef thread, uint32_t flags);
 
-/* These take and give a block's address as the item's key. The first counts an allocation. The
- * other two undo each other, and leave what was allocated alone. False is for lack of memory, and
- * a key of 0 for a block that was not picked. */
-bool books_allocate(TableItem block);
+/* The first counts an allocation. The other two undo each other, and leave what was allocated
+ * alone. False is for lack of memory. The item's key is the address, or 0 for a block that was not
+ * picked. */
+bool books_allocate(uint64_t address, AllocationSite *site, Worth worth);
 TableItem books_release(uint64_t address);
-bool books_restore(TableItem block);
+bool books_restore(uint64_t address, AllocationSite *site, Worth worth);
+
+/* Needs no lock. Makes the books_allocate that follows a while later wait less for memory. */
+void books_expect(uint64_t address);
 
 /* Needs no lock. False only for a block that was not picked, and for nearly all of those. */
 enum { PICKED_FILTER_BITS = 16 };

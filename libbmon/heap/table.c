@@ -4,7 +4,7 @@
 
 #include <sys/mman.h>
 
-enum { FIRST_BITS = 10, NEIGHBOUR_BITS = 4, ALIGNMENT_BITS = 4 };
+enum { FIRST_BITS = 10, NEIGHBOUR_BITS = 4, ALIGNMENT_BITS = 5 };
 
 static size_t mask_of(const WordTable *table) {
   return ((size_t)1 << table->bits) - 1;
@@ -26,6 +26,13 @@ static TableItem *probe(const WordTable *table, uint64_t key) {
   return &table->items[at];
 }
 
+void table_expect(const WordTable *table, uint64_t key) {
+  WordTable seen = {.items = __atomic_load_n(&table->items, __ATOMIC_RELAXED),
+                    .bits = __atomic_load_n(&table->bits, __ATOMIC_RELAXED)};
+  if (seen.bits)
+    __builtin_prefetch(seen.items + home_of(&seen, key), 1);
+}
+
 TableItem *table_find(const WordTable *table, uint64_t key) {
   TableItem *item = table->items ? probe(table, key) : NULL;
   return item && item->key ? item : NULL;
@@ -40,9 +47,11 @@ void table_clear(WordTable *table) {
 static bool grow(WordTable *table) {
   WordTable larger = {.count = table->count, .bits = table->items ? table->bits + 1 : FIRST_BITS};
   long block = SYS(mmap, NULL, sizeof(TableItem) << larger.bits, PROT_READ | PROT_WRITE,
-                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+                   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (block < 0)
     return false;
+  /* Items are far apart, so with small pages each would cost a translation of its address. */
+  SYS(madvise, block, sizeof(TableItem) << larger.bits, MADV_HUGEPAGE);
   larger.items = (TableItem *)block;
   for (size_t at = 0; table->items && at <= mask_of(table); at++)
     if (table->items[at].key)
@@ -52,12 +61,15 @@ static bool grow(WordTable *table) {
   return true;
 }
 
-bool table_add(WordTable *table, TableItem item) {
+TableItem *table_claim(WordTable *table, uint64_t key) {
   if (2 * table->count >= mask_of(table) && !grow(table))
-    return false;
-  *probe(table, item.key) = item;
-  table->count++;
-  return true;
+    return NULL;
+  TableItem *item = probe(table, key);
+  if (!item->key) {
+    *item = (TableItem){.key = key};
+    table->count++;
+  }
+  return item;
 }
 
 /* Later items move up into the hole, unless that would put them before their home. */

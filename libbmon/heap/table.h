@@ -23,8 +23,11 @@ typedef struct {
 /* NULL if absent. The item stays in place until the next change. */
 TableItem *table_find(const WordTable *table, uint64_t key);
 
-/* The key must be absent. False if there is no memory. */
-bool table_add(WordTable *table, TableItem item);
+/* Starts to fetch the memory of an item. It may run beside a change. */
+void table_expect(const WordTable *table, uint64_t key);
+
+/* Finds the item, or adds one that has nothing but its key. NULL if there is no memory. */
+TableItem *table_claim(WordTable *table, uint64_t key);
 
 void table_remove(WordTable *table, TableItem *item);
 void table_clear(WordTable *table);

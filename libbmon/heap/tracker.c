@@ -4,12 +4,12 @@
 #include "../runtime.h"
 #include "../sigsafe/process.h"
 #include "../sigsafe/store.h"
-#include "../sigsafe/tree.h"
 #include "../sigsafe/walk.h"
 #include "../sigsafe/warn.h"
 
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/single_threaded.h>
 
 /* An allocator's operator new may lie between two of our wrappers, but no more frames than this. */
 enum { MOST_OWN_FRAMES = 8 };
@@ -26,7 +26,8 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 typedef struct {
   CallerRegisters from;
-  TableItem block;
+  uint64_t address;
+  Worth worth;
 } Pick;
 
 void heap_forget_after_fork(void) {
@@ -41,53 +42,63 @@ void heap_start(void) {
   mean_bytes = text ? strtoull(text, NULL, 10) : 0;
 }
 
+/* A lone thread needs no lock, as in libc's own malloc. Returns what unlock_books takes. */
+static bool lock_books(void) {
+  return !__libc_single_threaded && pthread_mutex_lock(&lock) == 0;
+}
+
+static void unlock_books(bool is_locked) {
+  if (is_locked)
+    pthread_mutex_unlock(&lock);
+}
+
 static void warn_of_no_room(void) {
   WARN(ABOUT_HEAP, "there was no room to track every allocation, so some are missing from the "
                    "profile; give --heap more bytes, or the program more memory or disk space");
 }
 
 /* Returns how many of the innermost frames are libbmon's, or lie between those. */
-static size_t count_own_frames(const uint64_t *places, size_t depth) {
-  size_t count = 0;
+static size_t count_own_frames(const Thread *thread) {
+  size_t depth = thread->trail.depth, count = 0;
   for (size_t i = 0; i < depth && i < MOST_OWN_FRAMES; i++)
-    if (places[i] >> BMON_ADDRESS_BITS == places[0] >> BMON_ADDRESS_BITS && i <= count + 2)
+    if (thread->frames[depth - 1 - i].place >> BMON_ADDRESS_BITS ==
+            thread->frames[depth - 1].place >> BMON_ADDRESS_BITS &&
+        i <= count + 2)
       count = i + 1;
   return count;
 }
 
 /* Two of a million stacks share a key about once in ten million runs. */
-static uint64_t key_of(const Thread *thread, size_t depth, WalkResult result) {
-  uint64_t key = (uintptr_t)thread->record + result;
-  for (size_t i = 0; i < depth; i++)
-    key = mix((key << 23 | key >> 41) ^ thread->places[i]);
+static uint64_t key_of(const Thread *thread, WalkResult result) {
+  size_t depth = thread->trail.depth;
+  uint64_t key =
+      (depth ? thread->frames[depth - 1].hash : 0) ^ mix((uintptr_t)thread->record + result);
   return (key ^ key >> 32) | 1;
 }
 
 static void enter(Pick *pick, AllocationSite *site) {
-  pick->block.site = site;
-  if (!books_allocate(pick->block))
+  if (!books_allocate(pick->address, site, pick->worth))
     warn_of_no_room();
 }
 
 /* With no system call, for a stack that was seen before. */
 static bool enter_quickly(Thread *thread, Pick *pick) {
-  size_t depth;
-  WalkResult result = walk_callers(thread, &pick->from, true, &depth);
+  WalkResult result = walk_callers(thread, &pick->from, true);
   if (result == WALK_BLOCKED || !thread->record)
     return false;
-  uint64_t key = key_of(thread, depth, result);
-  pthread_mutex_lock(&lock);
+  uint64_t key = key_of(thread, result);
+  bool is_locked = lock_books();
   AllocationSite *site = books_find_site(key);
   if (site)
     enter(pick, site);
-  pthread_mutex_unlock(&lock);
+  unlock_books(is_locked);
   return site;
 }
 
-static AllocationSite *add_site(Thread *thread, uint64_t key, size_t depth, WalkResult result) {
-  size_t own = count_own_frames(thread->places, depth);
+static AllocationSite *add_site(Thread *thread, uint64_t key, WalkResult result) {
+  size_t depth = thread->trail.depth - count_own_frames(thread);
   BmonRef leaf;
-  return books_open(mean_bytes) && tree_frame(thread->places + own, depth - own, &leaf)
+  return books_open(mean_bytes) && trail_enter(&thread->trail, thread->frames, depth, &leaf)
              ? books_add_site(key, leaf, store_ref(thread->record),
                               result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0)
              : NULL;
@@ -95,16 +106,15 @@ static AllocationSite *add_site(Thread *thread, uint64_t key, size_t depth, Walk
 
 static bool enter_in_full(Thread *thread, void *data, bool is_last_try) {
   Pick *pick = data;
-  size_t depth;
-  WalkResult result = walk_callers(thread, &pick->from, false, &depth);
+  WalkResult result = walk_callers(thread, &pick->from, false);
   AllocationSite *site = NULL;
   if (result != WALK_BLOCKED && process_thread(thread)) {
-    uint64_t key = key_of(thread, depth, result);
-    pthread_mutex_lock(&lock);
-    site = books_find_site(key) ?: add_site(thread, key, depth, result);
+    uint64_t key = key_of(thread, result);
+    bool is_locked = lock_books();
+    site = books_find_site(key) ?: add_site(thread, key, result);
     if (site)
       enter(pick, site);
-    pthread_mutex_unlock(&lock);
+    unlock_books(is_locked);
   }
   if (!site && (is_last_try || store_is_full()))
     warn_of_no_room();
@@ -145,17 +155,19 @@ static void end_tracking(Thread *thread, const char *outer) {
 }
 
 /* The walk starts in this frame, so it must stay whole until the walk is done. */
-__attribute__((noinline)) void track_pick(void *block, size_t size) {
+__attribute__((noinline)) void *track_pick(void *block, size_t size) {
   if (is_inside || !mean_bytes || !process.sampling || !draw_next_gap(size) || process_is_paused())
-    return;
+    return block;
   Thread *thread = current_thread;
   const char *outer = begin_tracking(thread);
-  Pick pick = {
-      .block = {.key = (uintptr_t)block, .worth = worth_of_pick(&random_state, size, mean_bytes)}};
+  books_expect((uintptr_t)block);
+  Pick pick = {.address = (uintptr_t)block,
+               .worth = worth_of_pick(&random_state, size, mean_bytes)};
   ARCH_READ_REGISTERS(pick.from.pc, pick.from.sp, pick.from.fp, pick.from.spare);
   if (!thread || !enter_quickly(thread, &pick))
     errand_run(LOSS_TRACKING_HEAP, enter_in_full, &pick);
   end_tracking(thread, outer);
+  return block;
 }
 
 TableItem track_release(void *block) {
@@ -163,9 +175,9 @@ TableItem track_release(void *block) {
     return (TableItem){0};
   Thread *thread = current_thread;
   const char *outer = begin_tracking(thread);
-  pthread_mutex_lock(&lock);
+  bool is_locked = lock_books();
   TableItem released = books_release((uintptr_t)block);
-  pthread_mutex_unlock(&lock);
+  unlock_books(is_locked);
   end_tracking(thread, outer);
   return released;
 }
@@ -173,9 +185,9 @@ TableItem track_release(void *block) {
 void track_restore(TableItem block) {
   Thread *thread = current_thread;
   const char *outer = begin_tracking(thread);
-  pthread_mutex_lock(&lock);
-  if (!books_restore(block))
+  bool is_locked = lock_books();
+  if (!books_restore(block.key, block.site, block.worth))
     warn_of_no_room();
-  pthread_mutex_unlock(&lock);
+  unlock_books(is_locked);
   end_tracking(thread, outer);
 }

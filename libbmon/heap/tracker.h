@@ -8,12 +8,13 @@
 /* The calling thread's bytes up to the next pick. Every allocation changes it. */
 extern __thread int64_t bytes_to_pick __attribute__((tls_model("initial-exec")));
 
-void track_pick(void *block, size_t size);
+/* Returns the block, so that a wrapper can jump to it and leave no frame to unwind. */
+void *track_pick(void *block, size_t size);
 TableItem track_release(void *block);
 
 static inline void *track_allocation(void *block, size_t size) {
   if (__builtin_expect(block && (bytes_to_pick -= (int64_t)(size ?: 1)) <= 0, false))
-    track_pick(block, size);
+    return track_pick(block, size);
   return block;
 }
 

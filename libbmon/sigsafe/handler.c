@@ -25,12 +25,12 @@ static BmonCount *find_count(Thread *thread, const mcontext_t *context, Mode mod
       [MODE_UNKNOWN] = 0, [MODE_USER] = BMON_COUNT_PAST_STALL, [MODE_KERNEL] = BMON_COUNT_KERNEL};
   if (!process_open())
     return NULL;
-  size_t depth = 0;
   BmonCount *count = NULL;
-  BmonRef thread_ref = process_thread(thread);
-  WalkResult result = walk_stack(thread, context, &depth);
-  if (thread_ref && result != WALK_BLOCKED)
-    count = tree_count(thread->places, depth, thread_ref,
+  BmonRef thread_ref = process_thread(thread), leaf;
+  WalkResult result = walk_stack(thread, context);
+  if (thread_ref && result != WALK_BLOCKED &&
+      trail_enter(&thread->trail, thread->frames, thread->trail.depth, &leaf))
+    count = tree_count(leaf, thread_ref,
                        flags[mode] | (result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0));
   return !count && store_is_full() ? process.overflow : count;
 }

@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-enum { MOST_RESIDENTS = 5, SMALLEST_PAGE = 4096 };
+enum { SMALLEST_PAGE = 4096 };
 
 /* Three fields that follow each other in the private part of glibc's link_map. */
 typedef struct {
@@ -147,7 +147,7 @@ static bool is_within(const Module *resident, uintptr_t address) {
           module_holds(resident, address, 1, 0));
 }
 
-static const Module *resident_at(uintptr_t address) {
+static inline const Module *resident_at(uintptr_t address) {
   for (size_t i = 0; i < resident_count; i++)
     if (is_within(&residents[i], address))
       return &residents[i];

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MODULE_ID_BITS = 12, MODULE_ID_COUNT = 1 << MODULE_ID_BITS };
+enum { MODULE_ID_BITS = 12, MODULE_ID_COUNT = 1 << MODULE_ID_BITS, MOST_RESIDENTS = 5 };
 
 /* A sorted array of {function, FDE} pairs, as 32-bit offsets from `base`. */
 typedef struct {
@@ -27,6 +27,10 @@ typedef struct {
 /* At start: a module that is never unloaded, and so needs no look-up. The first is the program. */
 Module *modules_add_resident(const struct dl_phdr_info *info);
 const Module *modules_program(void);
+
+static inline bool module_is_resident(const Module *module) {
+  return module->id <= MOST_RESIDENTS;
+}
 
 /* The module at `address`, or NULL. The result may be `scratch`. */
 const Module *module_at(uintptr_t address, Module *scratch);

@@ -133,7 +133,7 @@ static void open_profile(void) {
   long result = create_own_file();
   BmonProcess *added = result == 0 ? move_to_own_file() : store && enrol() ? entry : NULL;
   BmonThread *others = added ? add_thread(added, 0) : NULL;
-  process.overflow = others ? tree_count(NULL, 0, store_ref(others), BMON_COUNT_OVERFLOW) : NULL;
+  process.overflow = others ? tree_count(0, store_ref(others), BMON_COUNT_OVERFLOW) : NULL;
   if (process.overflow) {
     record = added;
     process_refresh();

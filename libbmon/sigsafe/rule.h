@@ -25,15 +25,18 @@ typedef enum {
 
 typedef struct {
   Formula cfa, pc, fp, spare; /* the caller's registers */
-  RuleKind kind;
+  uint8_t kind;               /* a RuleKind */
+  /* One register, the stack or frame pointer, locates the caller's frame and the return address.
+   * It locates the caller's frame pointer too, unless that is unchanged. */
+  bool is_plain;
 } Rule;
 
 /* A thread's latest rules, side by side: a handler starts with cold caches, and pays by the page.
  */
-enum { RECENT_BITS = 6 };
+enum { RECENT_BITS = 8 };
 typedef struct {
   uint64_t key;
   Rule rule;
-} RecentRules[1 << RECENT_BITS];
+} RecentRule, RecentRules[1 << RECENT_BITS];
 
 #endif

@@ -40,6 +40,17 @@ static bool code_matches(const Module *module, uintptr_t address, bool (*test)(c
          test((const uint8_t *)address);
 }
 
+static bool is_slot(Formula formula, uint8_t base) {
+  return formula.base == base && formula.load && !formula.addend;
+}
+
+static bool is_plain(const Rule *rule) {
+  uint8_t base = rule->cfa.base;
+  bool keeps_fp = rule->fp.base == REGISTER_FP && !rule->fp.load && !rule->fp.offset;
+  return rule->kind == RULE_STEP && (base == REGISTER_SP || base == REGISTER_FP) &&
+         !rule->cfa.load && is_slot(rule->pc, base) && (keeps_fp || is_slot(rule->fp, base));
+}
+
 static Rule make_rule(const Module *module, uintptr_t address) {
   if (!module_holds(module, address, 1, PF_X))
     return (Rule){.kind = RULE_NOT_CODE};
@@ -49,6 +60,7 @@ static Rule make_rule(const Module *module, uintptr_t address) {
   Rule rule = derive_rule(module, address & -(uintptr_t)CODE_ALIGNMENT);
   if (rule.kind == RULE_UNKNOWN && code_matches(module, address, arch_is_stub))
     return (Rule){STUB_RULE, .fp = {.base = REGISTER_FP}, .spare = {.base = REGISTER_SPARE}};
+  rule.is_plain = is_plain(&rule);
   return rule;
 }
 
@@ -65,11 +77,8 @@ static bool find_rule(uint64_t key, const Module *module, uintptr_t address, boo
   return true;
 }
 
-const Rule *rule_for(RecentRules recent, const Module *module, uintptr_t address,
-                     bool must_be_quick) {
-  uint64_t key = (uint64_t)module->id << BMON_ADDRESS_BITS | (address - module->start);
-  size_t slot = mix(key) >> (64 - RECENT_BITS);
-  if (recent[slot].key != key)
-    recent[slot].key = find_rule(key, module, address, must_be_quick, &recent[slot].rule) ? key : 0;
-  return recent[slot].key ? &recent[slot].rule : NULL;
+const Rule *rule_renew(RecentRule *recent, uint64_t key, const Module *module, uintptr_t address,
+                       bool must_be_quick) {
+  recent->key = find_rule(key, module, address, must_be_quick, &recent->rule) ? key : 0;
+  return recent->key ? &recent->rule : NULL;
 }

@@ -8,6 +8,7 @@
 #include "modules.h"
 #include "rule.h"
 #include "system.h"
+#include "trail.h"
 
 #include <limits.h>
 #include <stdatomic.h>
@@ -55,6 +56,7 @@ typedef struct {
   BmonThread *record;      /* NULL until the first sample */
   int64_t next_refresh_ns; /* on its CPU clock */
   unsigned samples;
+  Trail trail; /* holds references into the store, so it is dropped with `record` */
   stack_t program_altstack;
 
   /* The rest stays when the memory passes to another thread. */
@@ -62,7 +64,7 @@ typedef struct {
   struct CallTable *calls; /* see calls.h */
   RecentModules recent_modules;
   RecentRules recent_rules;
-  uint64_t places[]; /* room for one stack */
+  TrailFrame frames[]; /* of the trail; there is room for the deepest stack */
 } Thread;
 
 extern Settings settings;

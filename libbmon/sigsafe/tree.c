@@ -49,21 +49,13 @@ static inline BmonRef find_node(BmonRef parent, BmonKind kind, uint64_t key) {
   }
 }
 
-bool tree_frame(const uint64_t *places, size_t depth, BmonRef *leaf) {
-  for (*leaf = 0; depth > 0;) {
-    *leaf = find_node(*leaf, BMON_FRAME, places[--depth]);
-    if (!*leaf)
-      return false;
-  }
-  return true;
+BmonRef tree_callee(BmonRef caller, uint64_t place) {
+  return find_node(caller, BMON_FRAME, place);
 }
 
-BmonCount *tree_count(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags) {
-  BmonRef frame;
-  if (!tree_frame(places, depth, &frame))
-    return NULL;
+BmonCount *tree_count(BmonRef leaf, BmonRef thread, uint32_t flags) {
   uint64_t key = (uint64_t)(flags | BMON_COUNT_TIMED) << 32 | thread;
-  BmonRef count = find_node(frame, BMON_COUNT, key);
+  BmonRef count = find_node(leaf, BMON_COUNT, key);
   return count ? store_at(count) : NULL;
 }
 

@@ -6,13 +6,12 @@
 
 #include <stdbool.h>
 
-/* Finds the innermost frame of a stack, which is given innermost first. False if it is new and the
- * store has no room. */
-bool tree_frame(const uint64_t *places, size_t depth, BmonRef *leaf);
+/* The frame at `place` that `caller` has called, with 0 for no caller. 0 if it is new and the store
+ * has no room. */
+BmonRef tree_callee(BmonRef caller, uint64_t place);
 
-/* The first count of a stack, given innermost first. NULL if it is new and the store has no room.
- */
-BmonCount *tree_count(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags);
+/* The first count of the stack that ends in `leaf`. NULL if it is new and the store has no room. */
+BmonCount *tree_count(BmonRef leaf, BmonRef thread, uint32_t flags);
 
 /* Adds to the stack whose first count that is, at a moment counted from the process's start. It
  * cannot fail: without room, the stack's latest count comes to cover that moment too. */

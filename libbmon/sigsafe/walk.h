@@ -10,8 +10,8 @@ typedef enum {
   WALK_BLOCKED, /* it needs the lock, or room in the store */
 } WalkResult;
 
-/* Fills thread->places, innermost first, and sets *depth. */
-WalkResult walk_stack(Thread *thread, const mcontext_t *context, size_t *depth);
+/* Makes that stack the thread's trail, unless it is blocked. */
+WalkResult walk_stack(Thread *thread, const mcontext_t *context);
 
 /* The registers that a walk needs, of a frame that has made a call and is still live. */
 typedef struct {
@@ -20,8 +20,7 @@ typedef struct {
 
 /* The same, outside the handler. With `must_be_quick`, it uses only what is known already: it takes
  * no lock, and needs little stack. */
-WalkResult walk_callers(Thread *thread, const CallerRegisters *from, bool must_be_quick,
-                        size_t *depth);
+WalkResult walk_callers(Thread *thread, const CallerRegisters *from, bool must_be_quick);
 
 /* An address as a frame's `place`. False if its module cannot be recorded now. */
 bool find_place(uintptr_t address, uint64_t *place);

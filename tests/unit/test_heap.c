@@ -43,7 +43,9 @@ START_TEST(the_table_holds_what_was_added_and_not_removed) {
     held[index] = item ? 0 : step;
     if (item)
       table_remove(&table, item);
-    else if (!table_add(&table, (TableItem){.key = key, .worth.bytes = step}))
+    else if ((item = table_claim(&table, key)))
+      item->worth.bytes = step;
+    else
       ck_abort();
   }
   table_clear(&table);

@@ -57,6 +57,16 @@ static BmonRef add_thread(uint32_t tid) {
   return store_ref(thread);
 }
 
+static BmonCount *count_of(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags) {
+  BmonRef frame = 0;
+  while (depth > 0) {
+    frame = tree_callee(frame, places[--depth]);
+    if (!frame)
+      return NULL;
+  }
+  return tree_count(frame, thread, flags);
+}
+
 static guint random_stack(GRand *chance, uint64_t *places, size_t *depth) {
   guint number = 0;
   *depth = g_rand_int_range(chance, 1, DEEPEST + 1);
@@ -77,7 +87,7 @@ static void *take_samples(void *seed) {
     size_t depth;
     random_stack(chance, places, &depth);
     BmonCount *count;
-    while (!(count = tree_count(places, depth, thread_of_all, 0)))
+    while (!(count = count_of(places, depth, thread_of_all, 0)))
       ck_assert(!store_is_full());
     tree_add(count, WEIGHT, 1, (uint64_t)(i + 1) * WEIGHT);
   }
@@ -107,12 +117,12 @@ START_TEST(equal_stacks_share_a_count_and_others_never_do) {
   char *path = begin_store();
   BmonRef first = add_thread(1), second = add_thread(2);
   const uint64_t places[] = {1, 2, 3}, reversed[] = {3, 2, 1};
-  BmonCount *count = tree_count(places, 3, first, 0);
-  ck_assert_ptr_eq(tree_count(places, 3, first, 0), count);
-  ck_assert_ptr_ne(tree_count(places + 1, 2, first, 0), count);
-  ck_assert_ptr_ne(tree_count(reversed, 3, first, 0), count);
-  ck_assert_ptr_ne(tree_count(places, 3, second, 0), count);
-  ck_assert_ptr_ne(tree_count(places, 3, first, BMON_COUNT_KERNEL), count);
+  BmonCount *count = count_of(places, 3, first, 0);
+  ck_assert_ptr_eq(count_of(places, 3, first, 0), count);
+  ck_assert_ptr_ne(count_of(places + 1, 2, first, 0), count);
+  ck_assert_ptr_ne(count_of(reversed, 3, first, 0), count);
+  ck_assert_ptr_ne(count_of(places, 3, second, 0), count);
+  ck_assert_ptr_ne(count_of(places, 3, first, BMON_COUNT_KERNEL), count);
   g_free(end_store(path));
 }
 END_TEST
@@ -120,7 +130,7 @@ END_TEST
 START_TEST(a_record_that_was_never_finished_hides_none_behind_it) {
   char *path = begin_store();
   ck_assert(store_reserve(sizeof(BmonFrame)));
-  tree_add(tree_count((uint64_t[]){5}, 1, add_thread(1), 0), WEIGHT, 1, 1);
+  tree_add(count_of((uint64_t[]){5}, 1, add_thread(1), 0), WEIGHT, 1, 1);
   g_autofree int *weights = end_store(path);
   ck_assert_int_eq(weights[5], WEIGHT);
 }
