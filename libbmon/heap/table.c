@@ -4,17 +4,17 @@
 
 #include <sys/mman.h>
 
-enum { FIRST_BITS = 10, NEIGHBOUR_BITS = 4, ALIGNMENT_BITS = 5 };
+enum { FIRST_BITS = 10, NEIGHBOUR_BITS = 5, ALIGNMENT_BITS = 5 };
 
 static size_t mask_of(const WordTable *table) {
   return ((size_t)1 << table->bits) - 1;
 }
 
-/* Blocks that lie side by side are mostly made and freed together, so their items do too. */
+/* Blocks that lie side by side are mostly made and freed together, so their items do too. Where
+ * blocks of 8 bytes would crowd one place, every other one goes elsewhere. */
 static size_t home_of(const WordTable *table, uint64_t key) {
-  uint64_t block = key >> ALIGNMENT_BITS;
-  return ((mix(block >> NEIGHBOUR_BITS) >> (64 - table->bits)) +
-          (block & ((1 << NEIGHBOUR_BITS) - 1))) &
+  uint64_t block = key >> ALIGNMENT_BITS, group = (block >> NEIGHBOUR_BITS) * 2 + key / 8 % 2;
+  return ((mix(group) >> (64 - table->bits)) + (block & ((1 << NEIGHBOUR_BITS) - 1))) &
          mask_of(table);
 }
 

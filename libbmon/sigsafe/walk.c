@@ -146,7 +146,7 @@ static void change_module(Walk *walk, uintptr_t address) {
                                           : module_number(module);
   walk->current = (FoundModule){module, number};
   if (!module || !module_is_resident(module))
-    walk->library = walk->current;
+    walk->library = (FoundModule){module, number};
 }
 
 /* Returns the place of the address. */
