@@ -60,12 +60,22 @@ static bool waits_for_comparison(const StallFinder *finder, uint32_t jump, uint3
          finder->samples[jump] < NEXT_TO_NONE * finder->samples[reported];
 }
 
+/* On some processors an integer division often finishes together with the instruction after it. */
+static bool waits_for_division(const StallFinder *finder, uint32_t quick, uint32_t reported) {
+  if (finder->code[quick].work != WORK_INTEGER || !continues_run(finder, quick))
+    return false;
+  const Instruction *division = &finder->code[quick - 1];
+  return division->work == WORK_DIVIDE && division->vector_bits == VECTOR_BITS_NONE &&
+         finder->samples[reported] <= finder->samples[quick];
+}
+
 static Stall stall_on_way(const StallFinder *finder, const Way *way, uint32_t reported) {
   if (way->from == FROM_ELSEWHERE)
     return (Stall){reported, WORK_BRANCH, STALL_ELSEWHERE};
   if (finder->code[way->from].work == WORK_UNKNOWN)
     return (Stall){reported, WORK_UNKNOWN, STALL_UNCLEAR};
-  uint32_t from = way->from - waits_for_comparison(finder, way->from, reported);
+  uint32_t from = way->from - (waits_for_comparison(finder, way->from, reported) ||
+                               waits_for_division(finder, way->from, reported));
   /* What ran just before was the callee's return, which the call stands for. */
   bool has_returned = finder->code[from].flow == FLOW_CALL;
   return (Stall){from, has_returned ? WORK_BRANCH : finder->code[from].work, STALL_FOUND};

@@ -4,6 +4,7 @@
 #include "../runtime.h"
 #include "../sigsafe/process.h"
 #include "../sigsafe/store.h"
+#include "../sigsafe/tree.h"
 #include "../sigsafe/walk.h"
 #include "../sigsafe/warn.h"
 
@@ -98,7 +99,7 @@ static bool enter_quickly(Thread *thread, Pick *pick) {
 static AllocationSite *add_site(Thread *thread, uint64_t key, WalkResult result) {
   size_t depth = thread->trail.depth - count_own_frames(thread);
   BmonRef leaf;
-  return books_open(mean_bytes) && trail_enter(&thread->trail, thread->frames, depth, &leaf)
+  return books_open(mean_bytes) && tree_enter(&thread->trail, thread->frames, depth, &leaf)
              ? books_add_site(key, leaf, store_ref(thread->record),
                               result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0)
              : NULL;

@@ -29,7 +29,7 @@ static BmonCount *find_count(Thread *thread, const mcontext_t *context, Mode mod
   BmonRef thread_ref = process_thread(thread), leaf;
   WalkResult result = walk_stack(thread, context);
   if (thread_ref && result != WALK_BLOCKED &&
-      trail_enter(&thread->trail, thread->frames, thread->trail.depth, &leaf))
+      tree_enter(&thread->trail, thread->frames, thread->trail.depth, &leaf))
     count = tree_count(leaf, thread_ref,
                        flags[mode] | (result == WALK_TRUNCATED ? BMON_COUNT_TRUNCATED : 0));
   return !count && store_is_full() ? process.overflow : count;

@@ -1,7 +1,6 @@
 #include "trail.h"
 
 #include "system.h"
-#include "tree.h"
 
 /* A saved frame pointer is mostly just some variable of the caller, which may change freely. So it
  * is checked only where a frame further out needs it. Returns whether the step can be checked. */
@@ -33,14 +32,4 @@ void trail_extend(Trail *trail, TrailFrame *frames, size_t kept, const TrailFram
       checkable++;
   }
   *trail = (Trail){kept + count, checkable, trail->entered < kept ? trail->entered : kept};
-}
-
-bool trail_enter(Trail *trail, TrailFrame *frames, size_t depth, BmonRef *leaf) {
-  for (size_t i = trail->entered; i < depth; trail->entered = ++i) {
-    frames[i].ref = tree_callee(i ? frames[i - 1].ref : 0, frames[i].place);
-    if (!frames[i].ref)
-      return false;
-  }
-  *leaf = depth ? frames[depth - 1].ref : 0;
-  return true;
 }

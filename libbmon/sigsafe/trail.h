@@ -39,8 +39,4 @@ typedef struct {
 void trail_extend(Trail *trail, TrailFrame *frames, size_t kept, const TrailFrame *added,
                   size_t count, bool may_recur);
 
-/* Finds the stack of the first `depth` frames in the call tree. False if it is new and the store
- * has no room. */
-bool trail_enter(Trail *trail, TrailFrame *frames, size_t depth, BmonRef *leaf);
-
 #endif

@@ -49,8 +49,14 @@ static inline BmonRef find_node(BmonRef parent, BmonKind kind, uint64_t key) {
   }
 }
 
-BmonRef tree_callee(BmonRef caller, uint64_t place) {
-  return find_node(caller, BMON_FRAME, place);
+bool tree_enter(Trail *trail, TrailFrame *frames, size_t depth, BmonRef *leaf) {
+  for (size_t i = trail->entered; i < depth; trail->entered = ++i) {
+    frames[i].ref = find_node(i ? frames[i - 1].ref : 0, BMON_FRAME, frames[i].place);
+    if (!frames[i].ref)
+      return false;
+  }
+  *leaf = depth ? frames[depth - 1].ref : 0;
+  return true;
 }
 
 BmonCount *tree_count(BmonRef leaf, BmonRef thread, uint32_t flags) {

@@ -2,13 +2,11 @@
 #ifndef BMON_SIGSAFE_TREE_H
 #define BMON_SIGSAFE_TREE_H
 
-#include "../bmon_format.h"
+#include "trail.h"
 
-#include <stdbool.h>
-
-/* The frame at `place` that `caller` has called, with 0 for no caller. 0 if it is new and the store
- * has no room. */
-BmonRef tree_callee(BmonRef caller, uint64_t place);
+/* Finds the stack of a trail's first `depth` frames. False if it is new and the store has no room.
+ */
+bool tree_enter(Trail *trail, TrailFrame *frames, size_t depth, BmonRef *leaf);
 
 /* The first count of the stack that ends in `leaf`. NULL if it is new and the store has no room. */
 BmonCount *tree_count(BmonRef leaf, BmonRef thread, uint32_t flags);

@@ -66,6 +66,20 @@ def test_a_program_that_is_linked_with_libbmon(work):
     assert_exact(work)
 
 
+@pytest.mark.parametrize("frame_pointers", ["-fomit-frame-pointer", "-fno-omit-frame-pointer"])
+def test_a_stack_is_never_taken_for_the_one_before(work, frame_pointers):
+    flags = ["-O2", "-g", frame_pointers]
+    work.build("heap/twins.c", bmon=False, flags=flags)
+    for name in ("one", "two"):
+        work.run("gcc", *flags, "-shared", "-fPIC", f"-DLIBRARY={name}", "-o", f"{name}.so",
+                 "twins.c")
+    record(work, "./prog")
+    flat = work.view("--flat", "-n", 0, "--focus=^shared$")
+    truth = {"left": 100, "right": 1000, "detour": 10000, "sink": 110000, "one": 10**6,
+             "two": 10**7}
+    assert {name: weight(flat, "inclusive", function=name) for name in truth} == truth
+
+
 def test_the_kin_of_malloc(blocks):
     record(blocks, "./prog", "functions")
     truth = {"calloc */": [300, 0], "aligned_alloc */": [640, 0], "plain memalign": [50, 0],

@@ -58,13 +58,13 @@ static BmonRef add_thread(uint32_t tid) {
 }
 
 static BmonCount *count_of(const uint64_t *places, size_t depth, BmonRef thread, uint32_t flags) {
-  BmonRef frame = 0;
-  while (depth > 0) {
-    frame = tree_callee(frame, places[--depth]);
-    if (!frame)
-      return NULL;
-  }
-  return tree_count(frame, thread, flags);
+  TrailFrame frames[DEEPEST];
+  for (size_t i = 0; i < depth; i++)
+    frames[i].place = places[depth - 1 - i];
+  BmonRef leaf;
+  return tree_enter(&(Trail){.depth = depth}, frames, depth, &leaf)
+             ? tree_count(leaf, thread, flags)
+             : NULL;
 }
 
 static guint random_stack(GRand *chance, uint64_t *places, size_t *depth) {
