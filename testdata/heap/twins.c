@@ -1,9 +1,11 @@
 /* Stacks that look alike from their innermost frames, one after the other. Each way allocates its
- * own size, 100 times. With -DLIBRARY=name it is a plug-in that calls back from that function. */
+ * own size, 100 times. With an argument, plug-ins first spin for 100 and 300 ms.
+ * With -DLIBRARY=name it is a plug-in that calls back from that function. */
 #include <alloca.h>
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <time.h>
 
 #define FRAME __attribute__((noipa))
 #define NO_TAIL_CALL __asm__ volatile("")
@@ -66,14 +68,22 @@ FRAME static void call(void (*function)(size_t), size_t size) {
 }
 
 /* The second plug-in takes the place of the first, to the byte. */
-FRAME static void call_plugin(const char *path, size_t size) {
+FRAME static void call_plugin(const char *path, void (*callback)(size_t), size_t size) {
   void *plugin = dlopen(path, RTLD_NOW);
   void (*enter)(void (*)(size_t), size_t) = dlsym(plugin, "enter");
-  enter(shared, size);
+  enter(callback, size);
   dlclose(plugin);
 }
 
-int main(void) {
+FRAME static void spin(size_t ms) {
+  for (clock_t end = clock() + ms * (CLOCKS_PER_SEC / 1000); clock() < end;)
+    for (volatile int i = 0; i < 10000; i++) {
+    }
+}
+
+int main(int argc, char **argv) {
+  for (volatile int i = 0; argc > 1 && i < 8; i++)
+    call_plugin(i % 2 ? "./two.so" : "./one.so", spin, i % 2 ? 75 : 25);
   floor_address = (uintptr_t)__builtin_frame_address(0) - FLOOR;
   static void (*volatile const sides[])(void) = {left, right};
   static void (*volatile const ways[])(size_t) = {detour, sink};
@@ -82,6 +92,6 @@ int main(void) {
   for (volatile int i = 0; i < 2 * ROUNDS; i++)
     call(ways[i % 2], i % 2 ? 1000 : 100);
   for (volatile int i = 0; i < 2 * ROUNDS; i++)
-    call_plugin(i % 2 ? "./two.so" : "./one.so", i % 2 ? 100000 : 10000);
+    call_plugin(i % 2 ? "./two.so" : "./one.so", shared, i % 2 ? 100000 : 10000);
 }
 #endif

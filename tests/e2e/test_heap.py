@@ -78,6 +78,10 @@ def test_a_stack_is_never_taken_for_the_one_before(work, frame_pointers):
     truth = {"left": 100, "right": 1000, "detour": 10000, "sink": 110000, "one": 10**6,
              "two": 10**7}
     assert {name: weight(flat, "inclusive", function=name) for name in truth} == truth
+    work.bprof("--record", "--no-report", "./prog", "spin")
+    flat = work.view("--flat", "-n", 0, "--focus=^spin$")
+    assert [weight(flat, "inclusive", function=name) for name in ("one", "two")] == pytest.approx(
+        [1e8, 3e8], abs=4e7)
 
 
 def test_the_kin_of_malloc(blocks):
