@@ -60,12 +60,11 @@ static bool waits_for_comparison(const StallFinder *finder, uint32_t jump, uint3
          finder->samples[jump] < NEXT_TO_NONE * finder->samples[reported];
 }
 
-/* On some processors an integer division often finishes together with the instruction after it. */
+/* On some processors a division often finishes together with the quick instruction after it. */
 static bool waits_for_division(const StallFinder *finder, uint32_t quick, uint32_t reported) {
-  if (finder->code[quick].work != WORK_INTEGER || !continues_run(finder, quick))
-    return false;
-  const Instruction *division = &finder->code[quick - 1];
-  return division->work == WORK_DIVIDE && division->vector_bits == VECTOR_BITS_NONE &&
+  Work work = finder->code[quick].work;
+  return (work == WORK_INTEGER || work == WORK_FLOAT || work == WORK_VECTOR) &&
+         continues_run(finder, quick) && finder->code[quick - 1].work == WORK_DIVIDE &&
          finder->samples[reported] <= finder->samples[quick];
 }
 

@@ -81,9 +81,14 @@ FRAME static void spin(size_t ms) {
     }
 }
 
+FRAME static void relay(size_t ms) {
+  spin(ms);
+  NO_TAIL_CALL;
+}
+
 int main(int argc, char **argv) {
   for (volatile int i = 0; argc > 1 && i < 8; i++)
-    call_plugin(i % 2 ? "./two.so" : "./one.so", spin, i % 2 ? 75 : 25);
+    call_plugin(i % 2 ? "./two.so" : "./one.so", relay, i % 2 ? 75 : 25);
   floor_address = (uintptr_t)__builtin_frame_address(0) - FLOOR;
   static void (*volatile const sides[])(void) = {left, right};
   static void (*volatile const ways[])(size_t) = {detour, sink};
