@@ -16,6 +16,9 @@
 /* Set by `bprof --record --heap` to the mean number of bytes between two samples of the heap. */
 #define BMON_ENV_HEAP "BPROF_HEAP"
 
+/* Set by `bprof --record --repeat`, to have the machine's pace measured; see BmonPace. */
+#define BMON_ENV_PACE "BPROF_PACE"
+
 /* The heap's metrics. A period of 1 says that they are exact. */
 #define BMON_ALLOC_SPACE "alloc_space"
 #define BMON_ALLOC_OBJECTS "alloc_objects"
@@ -47,6 +50,7 @@ typedef enum {
   BMON_LOSS,
   BMON_SYSTEM_CALL,
   BMON_CALLS,
+  BMON_PACE,
 } BmonKind;
 
 /* Readers skip kinds that they do not know, and bytes past the fields that they know. */
@@ -187,6 +191,15 @@ typedef struct {
   uint64_t caller, callee; /* places, as in BmonFrame */
   uint64_t calls;          /* updated in place */
 } BmonCalls;
+
+/* How quickly the machine ran a fixed loop in the course of a process. They may repeat, and add up.
+ * Updated in place. */
+typedef struct {
+  BmonRecord record;
+  BmonRef process;
+  uint64_t probes;
+  uint64_t rate_sum; /* for each probe, how many such would fit into a second */
+} BmonPace;
 
 /* code_hash starts at BMON_HASH_SEED and takes in the file bytes of each readable PT_LOAD segment
  * that is not writable, in order. It is 0 where they exceed BMON_HASH_LIMIT. Signal-safe. */

@@ -48,6 +48,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/module_record.c libbmon/sigsafe/module_record.h \
   libbmon/sigsafe/modules.c libbmon/sigsafe/modules.h \
   libbmon/sigsafe/overhead.c libbmon/sigsafe/overhead.h \
+  libbmon/sigsafe/pace.c libbmon/sigsafe/pace.h \
   libbmon/sigsafe/private_libunwind.c libbmon/sigsafe/private_libunwind.h \
   libbmon/sigsafe/process.c libbmon/sigsafe/process.h \
   libbmon/sigsafe/program_actions.c libbmon/sigsafe/program_actions.h \

@@ -73,5 +73,6 @@ void settings_read(bool complain) {
       read_number((Number){"BPROF_DEPTH", ABOUT_DEPTH, 1, BMON_MAX_DEPTH, DEFAULT_DEPTH}, complain);
   settings.start_paused = read_number((Number){"BPROF_PAUSED", ABOUT_PAUSED, 0, 1, 0}, complain);
   settings.counts_calls = read_number((Number){"BPROF_CALLS", ABOUT_COUNTS, 0, 1, 1}, complain);
+  settings.measures_pace = settings.collecting && secure_getenv(BMON_ENV_PACE);
   settings.tick_ns = find_tick();
 }

@@ -124,6 +124,7 @@ void threads_forget_after_fork(void) {
   if (thread) {
     thread->is_sampled = thread->is_suspended = false;
     thread->record = NULL;
+    thread->pace = NULL;
     thread->trail = (Trail){0};
     thread->postponed_ns = 0;
     thread->next_refresh_ns = 0;

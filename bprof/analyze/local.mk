@@ -9,6 +9,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/analyze/losses.c bprof/analyze/losses.h \
   bprof/analyze/nameless.c bprof/analyze/nameless.h \
   bprof/analyze/noise.c bprof/analyze/noise.h \
+  bprof/analyze/pace.c bprof/analyze/pace.h \
   bprof/analyze/parts.c bprof/analyze/parts.h \
   bprof/analyze/rank.c \
   bprof/analyze/recording.c bprof/analyze/recording.h \

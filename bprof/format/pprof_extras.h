@@ -24,7 +24,8 @@
 #define REMARK_METRIC "metric" /* name, period, unsampled weight */
 #define REMARK_MODULE "module" /* path, size, mtime, code hash: in place of a build id */
 #define REMARK_PART "part"     /* a function's name, START_LINE:FILE as written, its own file */
-#define REMARK_RUN "run" /* a metric's name, the number of one of several runs, and its weight */
+/* A metric's name, the number of one of several runs, and its weight; then maybe its mean pace. */
+#define REMARK_RUN "run"
 #define REMARK_REPEATED "repeated"
 #define REMARK_NO_STACKS "no-stacks"
 #define REMARK_CORRECTED "corrected" /* the sum of the CORRECTION_ flags that were applied */

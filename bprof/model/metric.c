@@ -62,6 +62,8 @@ void add_to_run(GArray *runs, RunTotal part) {
     RunTotal *run = &g_array_index(runs, RunTotal, i);
     if (run->run_id == part.run_id) {
       run->weight += part.weight;
+      run->pace.probes += part.pace.probes;
+      run->pace.rate_sum += part.pace.rate_sum;
       return;
     }
   }

@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
   uint64_t run_id; /* 0 for a run that is no other */
   double weight;
+  Pace pace; /* only for CPU time, and where it was measured */
 } RunTotal;
 
 typedef struct {

@@ -9,6 +9,16 @@
 typedef uint32_t Id;
 #define NO_ID UINT32_MAX
 
+/* How fast the machine ran: see BmonPace. Two of them add up. */
+typedef struct {
+  double probes, rate_sum;
+} Pace;
+
+/* 0 if it is unknown. */
+static inline double pace_mean(Pace pace) {
+  return pace.probes > 0 ? pace.rate_sum / pace.probes : 0;
+}
+
 typedef struct {
   const char *command;
   const char *host;
@@ -24,8 +34,9 @@ typedef struct {
   uint64_t cpu_samples; /* taken in cpu_ns, which gives the achieved rate */
   uint64_t sampled_ns;  /* the weight of those samples, before any filter */
   uint64_t overflow_ns; /* sampled, but with no room left for its stacks */
-  bool is_first;        /* it began its run */
-  bool has_exited;      /* else it was killed, called exec or _exit, or still runs */
+  Pace pace;
+  bool is_first;   /* it began its run */
+  bool has_exited; /* else it was killed, called exec or _exit, or still runs */
   bool uses_perf_clock;
   bool perf_was_refused;
   bool signal_was_lost;

@@ -128,6 +128,17 @@ static bool read_thread(Reader *reader, GError **error) {
   return remember(reader, BMON_THREAD, reader->contents.threads->len - 1);
 }
 
+static bool read_pace(Reader *reader, GError **error) {
+  const BmonPace *record = &reader->records.pace;
+  Id process = follow(reader, record->process, BMON_PROCESS);
+  if (process == NO_ID)
+    return skip_or_refuse(reader, record->process, error);
+  Pace *pace = &profile_process(reader->profile, process)->pace;
+  pace->probes += (double)record->probes;
+  pace->rate_sum += (double)record->rate_sum;
+  return true;
+}
+
 static uint32_t depth_of(const Reader *reader, Id node) {
   return node == NO_ID ? 0 : g_array_index(reader->contents.nodes, TreeNode, node).depth;
 }
@@ -298,6 +309,8 @@ static bool read_record(Reader *reader, GError **error) {
     return read_system_call(reader);
   case BMON_CALLS:
     return read_calls(reader, error);
+  case BMON_PACE:
+    return read_pace(reader, error);
   default:
     return true;
   }

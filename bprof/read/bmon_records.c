@@ -13,7 +13,7 @@ static const size_t fixed_sizes[] = {
     [BMON_FRAME] = sizeof(BmonFrame),    [BMON_COUNT] = sizeof(BmonCount),
     [BMON_METRIC] = sizeof(BmonMetric),  [BMON_VALUE] = sizeof(BmonCount),
     [BMON_LOSS] = sizeof(BmonLoss),      [BMON_SYSTEM_CALL] = sizeof(BmonSystemCall),
-    [BMON_CALLS] = sizeof(BmonCalls),
+    [BMON_CALLS] = sizeof(BmonCalls),    [BMON_PACE] = sizeof(BmonPace),
 };
 
 bool looks_like_bmon(const uint8_t *bytes, size_t size) {

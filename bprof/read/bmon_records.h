@@ -33,6 +33,7 @@ typedef struct {
     BmonMetric metric;
     BmonLoss loss;
     BmonCalls calls;
+    BmonPace pace;
     BmonSystemCall system_call;
   };
 } Records;

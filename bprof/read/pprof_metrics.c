@@ -110,9 +110,12 @@ static void add_metric(PprofReader *reader, const PprofColumns *columns) {
   apply_remarks(metric, remarks_on(reader, columns->weight));
   const GPtrArray *runs = pprof_remarks(reader, REMARK_RUN, type->name, NULL);
   for (guint i = 0; runs && i < runs->len; i++) {
-    double weight = g_ascii_strtod(((char **)runs->pdata[i])[3], NULL);
+    char **words = runs->pdata[i];
+    double weight = g_ascii_strtod(words[3], NULL),
+           pace = words[4] ? g_ascii_strtod(words[4], NULL) : 0;
     if (fabs(weight) < 0x1p64)
-      add_to_run(metric->runs, (RunTotal){0, weight});
+      add_to_run(metric->runs,
+                 (RunTotal){0, weight, pace > 0 && pace < 0x1p64 ? (Pace){1, pace} : (Pace){0}});
   }
   reader->profile->is_repeated = pprof_remarks(reader, REMARK_REPEATED, NULL, NULL);
   g_array_append_val(reader->columns, *columns);

@@ -10,13 +10,15 @@ static void find_totals(const Profile *profile, Metric *metric) {
   }
   for (Id id = 0; id < count; id++) {
     const Process *process = profile_process(profile, id);
-    add_to_run(metric->runs,
-               (RunTotal){process->run_id,
-                          weights[id] +
-                              (metric_holds_cpu_time(metric) ? process_unsampled_ns(process) : 0)});
+    RunTotal part = {.run_id = process->run_id, .weight = weights[id]};
+    if (metric_holds_cpu_time(metric))
+      part.weight += process_unsampled_ns(process);
+    if (g_str_equal(metric->name, METRIC_CPU))
+      part.pace = process->pace;
+    add_to_run(metric->runs, part);
   }
   if (count == 0)
-    add_to_run(metric->runs, (RunTotal){0, weights[count] + metric->unsampled});
+    add_to_run(metric->runs, (RunTotal){.weight = weights[count] + metric->unsampled});
 }
 
 void find_run_totals(Profile *profile) {

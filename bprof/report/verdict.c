@@ -1,5 +1,6 @@
 #include "report/verdict.h"
 
+#include "analyze/pace.h"
 #include "analyze/units.h"
 #include "base/errors.h"
 #include "report/cells.h"
@@ -44,6 +45,11 @@ static void print_grown_lines(const Totals *totals, const Screen *screen, FILE *
   table_print(table, out);
 }
 
+static char *describe_pace(const PaceEffect *pace) {
+  return g_strdup_printf(", on a machine that ran %.1f%% %s. At an equal pace, that",
+                         100 * fabs(pace->slowdown - 1), pace->slowdown < 1 ? "faster" : "slower");
+}
+
 bool print_verdict(const Profile *profile, double limit_percent, const Screen *screen, FILE *out,
                    bool *is_regression, GError **error) {
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_LINE_TOO);
@@ -58,7 +64,12 @@ bool print_verdict(const Profile *profile, double limit_percent, const Screen *s
                 "--fail-above has nothing to compare, as %s has no %s; record a longer run, or "
                 "loosen the filters",
                 before <= 0 ? "the base" : profile_name(profile), metric->name);
-  double rise = 100 * (after / before - 1), margin = 100 * error_of_rise(totals, after / before);
+  PaceEffect pace;
+  bool is_paced = is_whole && find_pace_effect(metric->runs, metric->base_runs, &pace);
+  double ratio = after / before / (is_paced ? pace.factor : 1), rise = 100 * (ratio - 1);
+  double margin = 100 * (is_paced ? one_sided_t(pace.freedom) * pace.error * ratio
+                                  : error_of_rise(totals, ratio));
+  g_autofree char *allowance = is_paced ? describe_pace(&pace) : g_strdup(", which");
   *is_regression = rise - margin > limit_percent;
   bool is_open = !*is_regression && rise + margin > limit_percent;
   g_autofree char *what = describe_metric(metric);
@@ -66,11 +77,11 @@ bool print_verdict(const Profile *profile, double limit_percent, const Screen *s
   g_autofree char *new = format_weight(metric, after / totals->noise.runs);
   print_prose(
       screen, out,
-      "%s: a run's %s went from %s to %s, which is %+.1f%% +/- %.1f against a limit of %g%%.%s%s",
+      "%s: a run's %s went from %s to %s%s is %+.1f%% +/- %.1f against a limit of %g%%.%s%s",
       *is_regression ? "Regression"
       : is_open      ? "No verdict"
                      : "No regression",
-      what, old, new, rise, margin, limit_percent,
+      what, old, new, allowance, rise, margin, limit_percent,
       is_open ? " The noise allows either answer; use more or longer runs, or a quieter machine."
               : "",
       totals->noise.freedom || is_exact(&totals->noise)

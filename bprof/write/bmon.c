@@ -131,6 +131,11 @@ static void append_processes(Writer *writer) {
     /* What a filter dropped must not come back as time that was not sampled. */
     process.cpu_ns = whole((double)process.cpu_ns - process.sampled_ns + kept_ns[id]);
     writer->processes[id] = append_process(writer, &process);
+    BmonPace pace = {.process = writer->processes[id],
+                     .probes = whole(process.pace.probes),
+                     .rate_sum = whole(process.pace.rate_sum)};
+    if (pace.probes > 0)
+      append(writer, BMON_PACE, &pace, sizeof pace, NULL);
   }
 }
 

@@ -87,9 +87,12 @@ static void remark_on_metric(PprofStream *stream, const Metric *metric) {
                       (const char *[]){REMARK_METRIC, metric->name, period, unsampled, NULL});
   for (guint i = 0; metric->runs->len > 1 && i < metric->runs->len; i++) {
     g_autofree char *number = g_strdup_printf("%u", i + 1);
-    char weight[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_dtostr(weight, sizeof weight, g_array_index(metric->runs, RunTotal, i).weight);
-    pprof_stream_remark(stream, (const char *[]){REMARK_RUN, metric->name, number, weight, NULL});
+    const RunTotal *run = &g_array_index(metric->runs, RunTotal, i);
+    char weight[G_ASCII_DTOSTR_BUF_SIZE], pace[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_dtostr(weight, sizeof weight, run->weight);
+    g_ascii_dtostr(pace, sizeof pace, pace_mean(run->pace));
+    pprof_stream_remark(stream, (const char *[]){REMARK_RUN, metric->name, number, weight,
+                                                 pace_mean(run->pace) > 0 ? pace : NULL, NULL});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "handler.h"
 
 #include "overhead.h"
+#include "pace.h"
 #include "process.h"
 #include "program_actions.h"
 #include "sample_signal.h"
@@ -60,6 +61,8 @@ static void take_sample(Thread *thread, Source source, const ucontext_t *context
     count_sample(thread, context, charge);
   if (source == SOURCE_TICK)
     process_tick(thread);
+  if (source == SOURCE_TICK && settings.measures_pace && !process_is_paused())
+    pace_probe(thread);
   sampling_adjust_clocks(thread, source);
   thread->in_handler = false;
   process_leave();

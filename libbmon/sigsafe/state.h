@@ -20,6 +20,7 @@ typedef struct {
   uint32_t depth;
   bool start_paused;
   bool counts_calls;
+  bool measures_pace;
   bool collecting;       /* for `bprof --record` */
   bool directory_chosen; /* else the profile follows the program to where it exits */
   char directory[PATH_MAX];
@@ -54,6 +55,7 @@ typedef struct {
 
   uint64_t postponed_ns;   /* of samples that would have had to wait */
   BmonThread *record;      /* NULL until the first sample */
+  BmonPace *pace;          /* NULL until the first probe */
   int64_t next_refresh_ns; /* on its CPU clock */
   unsigned samples;
   Trail trail; /* holds references into the store, so it is dropped with `record` */

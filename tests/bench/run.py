@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import counting
+import gate
 import measure
 import outside
 import recording
@@ -15,7 +16,7 @@ PARTS = [recording.stolen, recording.timed_stolen, recording.brief, recording.st
          reporting.stacks, reporting.sums, selection.selection, reporting.viewer,
          outside.outside_stolen, outside.outside_stacks, outside.outside_cpu,
          outside.outside_losses]
-SLOW_PARTS = [outside.outside_memory]  # These run only by name.
+SLOW_PARTS = [outside.outside_memory, gate.gate]  # These run only by name.
 
 
 def main(chosen):

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+import machine
 from harness import TESTDATA
 
 GATE = ["--base=base.pb", "--fail-above=10", "--lines"]
@@ -40,6 +41,15 @@ def test_an_unchanged_program_passes_and_a_slower_one_fails(gate):
     assert "Regression" in said and f"util.c:{gate.line_of('util/util.c', 'hottest')}" in said
     gate.bprof(*GATE, "--json", "prog", status=3)
     gate.bprof("--base=base.pb", "--fail-above=50", "--lines", "prog")
+
+
+def test_the_machines_pace_survives_each_export(gate):
+    machine.require("x86-64")
+    save(gate, "runs.pb", 100, 100, 100)
+    gate.bprof("--export=bmon", "-o", "runs.bmon", "-i", "bmon.out")
+    for name in ("runs.pb", "runs.bmon"):
+        said = gate.bprof(f"--base={name}", "--fail-above=10", "--lines", "-i", "bmon.out").stderr
+        assert "on a machine that ran 0.0%" in " ".join(said.split()), name
 
 
 def test_the_spread_between_runs_is_in_the_error(gate):

@@ -137,6 +137,8 @@ char **preload_environment(const Preload *preload, char **environment, const cha
                     ? g_environ_setenv(g_environ_setenv(environment, "LD_PRELOAD", first, TRUE),
                                        BMON_ENV_HEAP, bytes, TRUE)
                     : append_to_list(environment, "LD_PRELOAD", preload->path);
+  if (options->repeats)
+    environment = g_environ_setenv(environment, BMON_ENV_PACE, "1", TRUE);
   /* AddressSanitizer would end a program in which a library is loaded before its own. libbmon
    * turns that off too, but not in a program that sets its own default options. */
   environment = append_to_list(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
