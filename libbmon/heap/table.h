@@ -11,13 +11,15 @@ typedef struct {
   uint64_t key; /* never 0 */
   void *site;
   Worth worth;
+  uint32_t next; /* the table's own */
 } TableItem;
 
 /* All zero is an empty table. */
 typedef struct {
-  TableItem *items;
-  size_t count;
-  int bits; /* it has room for 2^bits */
+  TableItem *items; /* the first is unused, so that an index of 0 ends a chain */
+  uint32_t *chains; /* twice as many as there is room for items */
+  uint32_t used, first_free;
+  int bits; /* there are 2^bits chains */
 } WordTable;
 
 /* NULL if absent. The item stays in place until the next change. */
