@@ -5,8 +5,12 @@
 #include "sigsafe/store.h"
 #include "sigsafe/walk.h"
 #include "sigsafe/warn.h"
+#include "thread_pool.h"
 
 #include <sys/mman.h>
+
+/* The `from` of an entry that fits no call any more, and only keeps later ones within reach. */
+enum { RETIRED = 1 };
 
 enum { FIRST_CAPACITY = 1 << 9, GROWTH = 4 };
 
@@ -33,12 +37,12 @@ static CallTable *larger_table(const CallTable *old) {
   if (block < 0)
     return NULL;
   CallTable *table = (CallTable *)block;
-  *table = (CallTable){.offset_mask = (capacity - 1) * sizeof(CallEntry),
-                       .count = old ? old->count : 0,
-                       .pid = process.pid};
+  *table = (CallTable){.offset_mask = (capacity - 1) * sizeof(CallEntry), .pid = process.pid};
   for (size_t i = 0; i < capacity_of(old); i++)
-    if (old->entries[i].to)
+    if (old->entries[i].to && old->entries[i].from != RETIRED) {
       *find_entry(table, old->entries[i].from, old->entries[i].to) = old->entries[i];
+      table->count++;
+    }
   return table;
 }
 
@@ -91,4 +95,22 @@ void count_new_call(uintptr_t from, uintptr_t to) {
     calls_are_counted = false;
   else if (!current_thread || !current_thread->in_handler)
     errand_run(LOSS_COUNTING_CALLS, count_call, &(CallEntry){.from = from, .to = to});
+}
+
+static bool is_loaded(uintptr_t return_address) {
+  Module scratch;
+  return module_at(return_address - 1, &scratch);
+}
+
+/* No thread can be making such a call now, and a table is never unmapped. */
+void calls_forget_unloaded(void) {
+  for (Thread *thread = thread_pool_next_made(NULL); thread;
+       thread = thread_pool_next_made(thread)) {
+    CallTable *table = thread->calls;
+    for (size_t i = 0; i < capacity_of(table); i++) {
+      CallEntry *entry = &table->entries[i];
+      if (entry->to && entry->from != RETIRED && !(is_loaded(entry->from) && is_loaded(entry->to)))
+        __atomic_store_n(&entry->from, RETIRED, __ATOMIC_RELAXED);
+    }
+  }
 }

@@ -39,4 +39,7 @@ extern atomic_bool calls_are_counted;
 /* For a call that is not in the thread's table. */
 void count_new_call(uintptr_t from, uintptr_t to);
 
+/* Retires every thread's entries for code that is gone. Their counts stay in the profile. */
+void calls_forget_unloaded(void);
+
 #endif

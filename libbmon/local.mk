@@ -6,7 +6,8 @@ EXTRA_DIST += tests/soak libbmon/embed_libunwind.sh libbmon/preload.map
 # This archive only gets the objects compiled. The rules below combine them.
 noinst_LIBRARIES += libbmon/libparts.a
 libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c libbmon/preload.c \
-  libbmon/linkage_dynamic.c libbmon/linkage_static.c libbmon/rights.c $(BMON_HEAP)
+  libbmon/linkage_dynamic.c libbmon/linkage_static.c libbmon/rights.c libbmon/unloading.c \
+  $(BMON_HEAP)
 
 BMON_HEAP = libbmon/heap/blind_spots.c libbmon/heap/malloc.c libbmon/heap/new.c \
   libbmon/heap/books.c libbmon/heap/books.h \
@@ -91,7 +92,7 @@ BMON_ARCHIVE = $(OBJCOPY) --strip-debug --localize-hidden $(BMON_OBJECT) && rm -
   $(AR) $(ARFLAGS) $@ $(BMON_OBJECT) && $(RANLIB) $@ && rm $(BMON_OBJECT)
 
 libbmon/bmon-dynamic.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
-  libbmon/linkage_dynamic.o
+  libbmon/linkage_dynamic.o libbmon/unloading.o
 	$(AM_V_GEN)$(BMON_PRELINK) && $(BMON_ARCHIVE)
 
 libbmon/bmon-static.a: $(BMON_COMMON_OBJS) libbmon/linked.o libbmon/rights.o \
@@ -102,7 +103,7 @@ libbmon/bmon-anchor.o: libbmon/anchor.o
 	$(AM_V_GEN)$(OBJCOPY) --strip-debug libbmon/anchor.o $@
 
 BMON_PRELOAD_OBJS = $(BMON_COMMON_OBJS) libbmon/preload.o libbmon/linkage_dynamic.o \
-  libbmon/preload.map
+  libbmon/unloading.o libbmon/preload.map
 BMON_LINK_PRELOAD = $(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) \
   -Wl,-z,now,-z,nodelete,-z,defs,--strip-debug \
   -Wl,--version-script=$(srcdir)/libbmon/preload.map -o $@ $(filter %.o,$^)

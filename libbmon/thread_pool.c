@@ -72,9 +72,14 @@ void thread_pool_return(Thread *thread) {
   idle_count++;
 }
 
-Thread *thread_pool_next(Thread *after) {
+Thread *thread_pool_next_made(Thread *after) {
   Slot *slot = after ? slot_of(after)->next : newest;
-  while (slot && !slot->is_taken)
-    slot = slot->next;
   return slot ? (Thread *)slot->thread : NULL;
+}
+
+Thread *thread_pool_next(Thread *after) {
+  do
+    after = thread_pool_next_made(after);
+  while (after && !slot_of(after)->is_taken);
+  return after;
 }

@@ -13,4 +13,7 @@ void thread_pool_return(Thread *thread);
 /* The next one that is taken, from NULL to NULL. */
 Thread *thread_pool_next(Thread *after);
 
+/* The same, with those that wait in the pool. */
+Thread *thread_pool_next_made(Thread *after);
+
 #endif

@@ -16,11 +16,6 @@ typedef struct {
   guint visits;
 } Graph;
 
-Id physical_function(const Profile *profile, Id location) {
-  const Location *place = profile_location(profile, location);
-  return place->frames[place->frame_count - 1].function;
-}
-
 static int compare_callers(const void *left, const void *right) {
   const Edge *a = left, *b = right;
   return (a->caller > b->caller) - (a->caller < b->caller);

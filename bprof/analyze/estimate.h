@@ -4,9 +4,6 @@
 
 #include "analyze/edge_table.h"
 
-/* The function whose machine code holds a location. */
-Id physical_function(const Profile *profile, Id location);
-
 /* The profile's arcs as an array of Edge. As in gprof, every call of a function is taken to cost
  * the same, functions that call each other count as one, and calls among them carry no time. */
 GArray *estimate_edges(const Profile *profile);

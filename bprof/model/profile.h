@@ -110,6 +110,12 @@ static inline bool frame_is_yours(const Profile *profile, const Frame *frame) {
          !profile_function(profile, frame->function)->is_wrapper;
 }
 
+/* The function whose machine code holds a location; NO_ID while that has no frames. */
+static inline Id physical_function(const Profile *profile, Id location) {
+  const Location *place = profile_location(profile, location);
+  return place->frame_count ? place->frames[place->frame_count - 1].function : NO_ID;
+}
+
 /* Whether it has counted calls, each on its very line. */
 static inline bool has_exact_calls(const Profile *profile) {
   return profile->has_stacks && profile->arcs->len > 0;

@@ -134,19 +134,20 @@ static void unfold_callee(const OpenModule *module, Link *link, uint64_t call, u
   link->new_callee = with_frames(module->profile, link->callee, (Frame *)frames->data, frames->len);
 }
 
-/* The instruction that stalled lies in the same function, so all that is known holds for it too. */
-static void link_stalls(CallPass *pass, const OpenModule *module, const Site *sites) {
-  const GPtrArray *links = pass->by_module->pdata[module->id];
-  for (guint i = 0, count = links->len; i < count; i++) {
-    const Link *link = links->pdata[i];
-    Id stall = address_in(module, link->callee) ? sites[link->callee].stall : NO_ID;
-    Link *twin = stall == NO_ID ? NULL : add_link(pass, link->caller, stall);
-    if (!twin)
-      continue;
+static bool changes_nothing(const Link *link) {
+  return link->new_caller == link->caller && link->new_callee == link->callee && !link->tail_calls;
+}
+
+/* The instruction that stalled lies in the same function, so all that is known holds for it too.
+ * Returns its link, or NULL if that is not new. */
+static Link *link_stall(CallPass *pass, const Link *link, Id stall) {
+  Link *twin = add_link(pass, link->caller, stall);
+  if (twin) {
     twin->new_caller = link->new_caller;
     twin->import = link->import;
     twin->tail_calls = link->tail_calls ? tail_search_copy(link->tail_calls) : NULL;
   }
+  return twin;
 }
 
 /* A function that was jumped to finds the return address of the one that jumped. Returns that
@@ -167,10 +168,7 @@ static const Symbol *piece_called(const OpenModule *module, const Arc *arc) {
 
 /* The arc's call, and the function that it entered. */
 static Link entry_of(const Profile *profile, const Arc *arc) {
-  const Location *callee = profile_location(profile, arc->callee);
-  return (Link){.caller = arc->caller,
-                .callee =
-                    callee->frame_count ? callee->frames[callee->frame_count - 1].function : NO_ID};
+  return (Link){.caller = arc->caller, .callee = physical_function(profile, arc->callee)};
 }
 
 /* A piece of a function counts its calls as if it were one. That is right only where the rest of
@@ -200,19 +198,27 @@ static void mend_arcs(const CallPass *pass, const OpenModule *module) {
   }
 }
 
+static void read_link(CallPass *pass, const OpenModule *module, const Site *sites, Link *link) {
+  uint64_t call = address_in(module, link->caller), callee = address_in(module, link->callee);
+  if (call)
+    read_call(module, link, &sites[link->caller], call, callee);
+  else if (callee && link->tail_calls)
+    tail_search_continue(link->tail_calls, module, callee);
+  bool is_folded = callee && binary_is_folded(module->binary, callee);
+  if (is_folded)
+    unfold_callee(module, link, call, callee);
+  Id stall = callee ? sites[link->callee].stall : NO_ID;
+  if (stall == NO_ID || (call && !is_folded && changes_nothing(link)))
+    return;
+  Link *twin = link_stall(pass, link, stall);
+  if (twin && is_folded)
+    unfold_callee(module, twin, call, address_in(module, stall));
+}
+
 void call_pass_read_module(CallPass *pass, const OpenModule *module, const Site *sites) {
-  link_stalls(pass, module, sites);
   const GPtrArray *links = pass->by_module->pdata[module->id];
-  for (guint i = 0; i < links->len; i++) {
-    Link *link = links->pdata[i];
-    uint64_t call = address_in(module, link->caller), callee = address_in(module, link->callee);
-    if (call)
-      read_call(module, link, &sites[link->caller], call, callee);
-    else if (callee && link->tail_calls)
-      tail_search_continue(link->tail_calls, module, callee);
-    if (callee && binary_is_folded(module->binary, callee))
-      unfold_callee(module, link, call, callee);
-  }
+  for (guint i = 0, count = links->len; i < count; i++)
+    read_link(pass, module, sites, links->pdata[i]);
   if (pass->mends && pass->profile->has_stacks)
     mend_arcs(pass, module);
 }
@@ -247,9 +253,8 @@ static bool mend_stack(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   return true;
 }
 
-static gboolean changes_nothing(void *key, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data) {
-  const Link *link = key;
-  return link->new_caller == link->caller && link->new_callee == link->callee && !link->tail_calls;
+static gboolean is_idle_entry(void *link, G_GNUC_UNUSED void *value, G_GNUC_UNUSED void *data) {
+  return changes_nothing(link);
 }
 
 void call_pass_finish(CallPass *pass) {
@@ -258,7 +263,7 @@ void call_pass_finish(CallPass *pass) {
     Id jump = find_last_jump(pass, arc);
     arc->caller = jump == NO_ID ? arc->caller : jump;
   }
-  g_hash_table_foreach_remove(pass->links, changes_nothing, NULL);
+  g_hash_table_foreach_remove(pass->links, is_idle_entry, NULL);
   if (g_hash_table_size(pass->links) > 0)
     profile_rewrite_traces(pass->profile, mend_stack, pass);
   g_hash_table_unref(pass->links);

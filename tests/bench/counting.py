@@ -35,7 +35,7 @@ def heap(work):
 
 def exact_heap(work):
     added = paired(timers(work, plain=[], bprof=[*RECORD, "--heap=1"],
-                          heaptrack=["heaptrack", "-o", "heaptrack.out"]), 3)
+                          heaptrack=["heaptrack", "-o", "heaptrack.out"]), 7)
     report("CPU time that `--heap=1` adds to Python building JSON", "s", added["bprof"],
            "heaptrack", added["heaptrack"], 1 / 3)
 

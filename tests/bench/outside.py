@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import resource
 import time
 from pathlib import Path
@@ -12,6 +13,8 @@ HERE = Path(__file__).parent
 BPROF = ["bprof", "--record", "--outside", "--no-report"]
 PERF = ["perf", "record", "-o", "perf.data", "-e", "cpu-clock:u", "-F1000", "--call-graph=dwarf",
         "--user-callchains", "--no-buildid-cache"]
+PERF_REPORT = ["perf", "report", "--stdio", "--no-inline"]
+PATIENCE = 20
 PEER = "perf with DWARF stacks"
 COMPILE = ["g++", "-O2", "-c", "json_driver.cc"]
 
@@ -52,28 +55,39 @@ def outside_stacks(work):
     report("Truncated stacks of g++, from outside", "%", ours, PEER, theirs)
 
 
-def cpu_seconds(work, *command):
-    return cpu_seconds_of(work, command, unprivileged=True, timeout=1200)
+def cpu_seconds(work, *command, **more):
+    return cpu_seconds_of(work, command, unprivileged=True, timeout=1200, **more)
 
 
-def profiler_seconds(work, recorder, reporter, command):
-    """The CPU time of recording and reporting, less the command's own."""
-    recording = cpu_seconds(work, *recorder, "/usr/bin/time", "-f", "%U %S", "-o", "own", *command)
-    own = sum(map(float, (work / "own").read_text().split()))
-    return recording - own + cpu_seconds(work, *reporter)
+def recording_seconds(work, recorder, command):
+    """The recorder's CPU time, without the command's own."""
+    whole = cpu_seconds(work, *recorder, "bash", "-c", '"$@"; times >own', "bash", *command)
+    return whole - sum(map(float, re.findall(r"0m([\d.]+)s", (work / "own").read_text())))
+
+
+def perf_lines_seconds(work):
+    """perf asks addr2line about each address, which may keep a core busy for many minutes."""
+    start = time.monotonic()
+    seconds = cpu_seconds(work, "timeout", PATIENCE, *PERF_REPORT, "--sort=srcline",
+                          "--no-children", "-g", "none", status=None)
+    return PATIENCE if time.monotonic() - start >= PATIENCE else seconds
 
 
 def outside_cpu(work):
     build_stb(work)
     work.copy("annotate/json_driver.cc")
-    # perf ranks only functions here. Its lines, by --sort=srcline, take far longer.
-    ways = {"bprof": (BPROF, ["bprof", "--lines"]),
-            "perf": (PERF, ["perf", "report", "--stdio", "--no-inline"])}
     for name, command in (("g++", COMPILE), ("stb", ["./stb", "50"])):
-        times = interleaved({way: lambda pair=pair: profiler_seconds(work, *pair, command)
-                             for way, pair in ways.items()}, 3)
-        report(f"CPU time to record {name} from outside and rank it", "s", times["bprof"],
-               "perf record and report", times["perf"], 0.2)
+        times = interleaved({
+            "bprof": functools.partial(recording_seconds, work, [*BPROF[:-1], "--lines"], command),
+            "perf record": functools.partial(recording_seconds, work, PERF, command),
+            "perf functions": functools.partial(cpu_seconds, work, *PERF_REPORT)}, 5)
+        what = f"CPU time from start to ranked lines, {name}"
+        ours = times["bprof"]
+        lines = perf_lines_seconds(work)
+        report(what, "s", ours, "perf to lines" + (", stopped after" if lines == PATIENCE else ""),
+               times["perf record"] + lines, 0.2)
+        report(what, "s", ours, "perf to functions alone",
+               times["perf record"] + times["perf functions"])
 
 
 def on_each_core(seconds):

@@ -148,3 +148,14 @@ def test_a_piece_of_a_function_counts_each_call_once(work):
     assert re.search(r"jmp .*<guarded.part", work.run("objdump", "-d", "prog").stdout)
     work.run("./prog")
     assert calls(work)["guarded"] == 37
+
+
+@both_ways
+def test_a_plugin_is_not_counted_for_the_one_that_had_its_place(work, bmon, launcher):
+    work.build("heap/twins.c", bmon=bmon, flags=["-O2", "-g", "-pg"])
+    for name in ("one", "two"):
+        work.run("gcc", "-O2", "-g", "-pg", "-shared", "-fPIC", f"-DLIBRARY={name}", "-o",
+                 f"{name}.so", "twins.c")
+    work.run(*launcher, "./prog")
+    rows = work.view("--flat", "-n", 0, "prog")["rows"]
+    assert [weight({"rows": rows}, "calls", function=name) for name in ("one", "two")] == [100, 100]

@@ -115,8 +115,9 @@ def test_a_staged_install_links_through_pkg_config_and_uninstalls(work):
 
 
 @pytest.mark.parametrize("name, option, extra", [
-    ("bmon-dynamic.a", "-g", GPROF | RIGHTS), ("bmon-static.a", "-g", GPROF | RIGHTS),
-    ("bprof/libbmon-preload.so", "-D", GPROF | {"_exit", "_Exit", "__asan_default_options"})])
+    ("bmon-dynamic.a", "-g", GPROF | RIGHTS | {"dlclose"}), ("bmon-static.a", "-g", GPROF | RIGHTS),
+    ("bprof/libbmon-preload.so", "-D",
+     GPROF | {"dlclose", "_exit", "_Exit", "__asan_default_options"})])
 def test_only_the_interface_and_the_interposers_are_exported(work, name, option, extra):
     exported = symbols(work, option, "--defined-only", work.prefix / "lib" / name)
     assert {"bmon_pause", "bmon_resume"} <= exported
