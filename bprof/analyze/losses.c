@@ -1,5 +1,6 @@
 #include "analyze/losses.h"
 
+#include "analyze/recording.h"
 #include "analyze/units.h"
 #include "bmon_losses.h"
 
@@ -137,11 +138,24 @@ static GArray *balanced_losses(const Metric *metric) {
   return losses;
 }
 
-GArray *losses_of(const Metric *metric) {
+/* The outside recorder would be refused too. */
+static const char *without_perf(const char *remedy) {
+  g_autofree char *whole = g_strconcat(remedy,
+                                       " (for --outside, first allow perf_event_open, which was "
+                                       "refused: in a seccomp filter, or with "
+                                       "sudo sysctl kernel.perf_event_paranoid=2)",
+                                       NULL);
+  return strstr(remedy, "--outside") ? intern(whole) : remedy;
+}
+
+GArray *losses_of(const Profile *profile, const Metric *metric) {
+  bool lacks_perf = recording_of(profile).perf_was_refused;
   g_autoptr(GArray) losses = balanced_losses(metric);
   GArray *rows = g_array_new(FALSE, FALSE, sizeof(LossRow));
   while (losses->len > 0) {
     LossRow row = take_row(losses);
+    if (lacks_perf)
+      row.remedy = without_perf(row.remedy);
     g_array_append_val(rows, row);
   }
   g_array_sort(rows, heavier_row_first);
@@ -167,7 +181,7 @@ char *loss_alert(const Profile *profile) {
   double share = metric->unsampled / (metric->unsampled + sampled_weight(profile, metric));
   if (share <= ALERT_SHARE)
     return NULL;
-  g_autoptr(GArray) rows = losses_of(metric);
+  g_autoptr(GArray) rows = losses_of(profile, metric);
   const LossRow *heaviest = &g_array_index(rows, LossRow, 0);
   g_autofree char *all = format_weight(metric, metric->unsampled);
   g_autofree char *most = format_weight(metric, heaviest->weight);

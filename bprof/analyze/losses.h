@@ -14,7 +14,7 @@ typedef struct {
 
 /* An array of LossRow, one for each cause and the heaviest first. The weights add up to the
  * metric's `unsampled`; what nothing explains has the cause "unknown". */
-GArray *losses_of(const Metric *metric);
+GArray *losses_of(const Profile *profile, const Metric *metric);
 
 /* A sentence to put before a report where over a tenth of the shown metric is unsampled, with the
  * main cause and its remedy; else NULL. The caller frees it. */

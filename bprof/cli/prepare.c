@@ -144,6 +144,11 @@ static void choose_threads(Profile *profile, const Options *options, bool has_na
     filter_threads(profile, options->thread);
 }
 
+static bool has_too_many_runs(const Profile *profile) {
+  const GArray *runs = profile_shown_metric(profile)->runs;
+  return runs->len > 0 && g_array_index(runs, RunTotal, 0).is_many;
+}
+
 static bool subtract_base(Profile *profile, Profile *base, const Options *options, SourceTree *tree,
                           GError **error) {
   g_autoptr(GError) cause = NULL;
@@ -159,7 +164,15 @@ static bool subtract_base(Profile *profile, Profile *base, const Options *option
   follow_moved_lines(base, profile);
   guint runs = MAX(profile_shown_metric(profile)->runs->len, 1),
         base_runs = MAX(profile_shown_metric(base)->runs->len, 1);
-  if (runs != base_runs && (options->has_limit || profile->is_repeated || base->is_repeated)) {
+  bool is_by_run = options->has_limit || profile->is_repeated || base->is_repeated;
+  const Profile *overfull = has_too_many_runs(base)      ? base
+                            : has_too_many_runs(profile) ? profile
+                                                         : NULL;
+  if (is_by_run && overfull)
+    return fail(error,
+                "%s has more than the limit of %d runs for a comparison run for run; sum fewer",
+                profile_name(overfull), MOST_RUNS);
+  if (is_by_run && runs != base_runs) {
     note_info("the base has %u run%s and this profile %u, so the base is scaled to match",
               base_runs, plural(base_runs), runs);
     scale_profile(base, (double)runs / base_runs);

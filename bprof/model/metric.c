@@ -57,7 +57,7 @@ void metric_explain_loss(Metric *metric, const Loss *loss) {
 /* The parts of a run mostly come together, so only the latest runs are searched. Sums of sums would
  * multiply the runs without end, so too many become one, which can only widen their spread. */
 void add_to_run(GArray *runs, RunTotal part) {
-  enum { SEARCHED_RUNS = 1000, MOST_RUNS = 2000 };
+  enum { SEARCHED_RUNS = 1000 };
   for (guint i = runs->len; part.run_id && i-- > 0 && runs->len - i <= SEARCHED_RUNS;) {
     RunTotal *run = &g_array_index(runs, RunTotal, i);
     if (run->run_id == part.run_id) {
@@ -70,6 +70,7 @@ void add_to_run(GArray *runs, RunTotal part) {
   if (runs->len == MOST_RUNS) {
     for (guint i = 0; i < runs->len; i++)
       part.weight += g_array_index(runs, RunTotal, i).weight;
+    part.is_many = true;
     g_array_set_size(runs, 0);
   }
   g_array_append_val(runs, part);

@@ -42,7 +42,8 @@ typedef struct {
 typedef struct {
   uint64_t run_id; /* 0 for a run that is no other */
   double weight;
-  Pace pace; /* only for CPU time, and where it was measured */
+  Pace pace;    /* only for CPU time, and where it was measured */
+  bool is_many; /* it stands for more runs than are kept apart */
 } RunTotal;
 
 typedef struct {
@@ -70,6 +71,8 @@ void metric_add_to_sum(Metric *metric, Id trace, Value value);
 
 /* Gives the cause of weight that is in `unsampled`, or will be. It adds nothing to that. */
 void metric_explain_loss(Metric *metric, const Loss *loss);
+
+enum { MOST_RUNS = 2000 };
 
 /* Adds to the run with that id, or else as a new one. */
 void add_to_run(GArray *runs, RunTotal part);

@@ -115,7 +115,8 @@ static void add_metric(PprofReader *reader, const PprofColumns *columns) {
            pace = words[4] ? g_ascii_strtod(words[4], NULL) : 0;
     if (fabs(weight) < 0x1p64)
       add_to_run(metric->runs,
-                 (RunTotal){0, weight, pace > 0 && pace < 0x1p64 ? (Pace){1, pace} : (Pace){0}});
+                 (RunTotal){.weight = weight,
+                            .pace = pace > 0 && pace < 0x1p64 ? (Pace){1, pace} : (Pace){0}});
   }
   reader->profile->is_repeated = pprof_remarks(reader, REMARK_REPEATED, NULL, NULL);
   g_array_append_val(reader->columns, *columns);

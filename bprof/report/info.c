@@ -114,7 +114,7 @@ static void print_processes(const Profile *profile, const ViewOptions *options, 
 
 static void print_causes(const Totals *totals, const Screen *screen, FILE *out) {
   const Metric *metric = profile_shown_metric(totals->profile);
-  g_autoptr(GArray) losses = losses_of(metric);
+  g_autoptr(GArray) losses = losses_of(totals->profile, metric);
   for (guint i = 0; i < losses->len; i++) {
     const LossRow *loss = &g_array_index(losses, LossRow, i);
     g_autofree char *weight = format_weight(metric, loss->weight);

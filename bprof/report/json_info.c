@@ -78,8 +78,8 @@ static json_t *threads_of(const Profile *profile, const ViewOptions *options) {
   return list;
 }
 
-static json_t *list_losses(const Metric *metric) {
-  g_autoptr(GArray) losses = losses_of(metric);
+static json_t *list_losses(const Profile *profile) {
+  g_autoptr(GArray) losses = losses_of(profile, profile_shown_metric(profile));
   json_t *list = json_array();
   for (guint i = 0; i < losses->len; i++) {
     const LossRow *loss = &g_array_index(losses, LossRow, i);
@@ -113,7 +113,7 @@ void json_info(const Profile *profile, const ViewOptions *options, FILE *out) {
   json_set_number(info, "overflow", recording.overflow_ns);
   json_set_number(info, "runs", recording.runs);
   json_set_number(info, "stacks", count_distinct_stacks(profile));
-  json_object_set_new(info, "losses", list_losses(profile_shown_metric(profile)));
+  json_object_set_new(info, "losses", list_losses(profile));
   json_object_set_new(info, "metrics", metrics_of(profile));
   json_object_set_new(info, "processes", processes_of(profile, options));
   json_object_set_new(info, "threads", threads_of(profile, options));

@@ -64,7 +64,7 @@ static void add_recording(json_t *facts, const Profile *profile) {
   add_time(facts, "CPU time", recording.cpu_ns);
   add_time(facts, "Paused", recording.paused_ns);
   const Metric *metric = profile_shown_metric(profile);
-  g_autoptr(GArray) losses = losses_of(metric);
+  g_autoptr(GArray) losses = losses_of(profile, metric);
   for (guint i = 0; i < losses->len; i++) {
     const LossRow *loss = &g_array_index(losses, LossRow, i);
     g_autofree char *weight = format_weight(metric, loss->weight);

@@ -60,6 +60,15 @@ def test_the_spread_between_runs_is_in_the_error(gate):
     assert rows and not any(row["significant"] for row in rows)
 
 
+def test_more_runs_than_are_kept_apart_are_refused(work):
+    work.write("one.txt", "main;work 1\n")
+    for number in range(2001):
+        work.write(f"{number}.txt", f"main;work {number + 1}\n")
+    many = [f"-i{number}.txt" for number in range(2001)]
+    said = work.bprof("--base=one.txt", "--fail-above=10", "--flat", *many, status=1).stderr
+    assert "limit of 2000 runs" in said
+
+
 def test_two_bases_are_summed(gate):
     save(gate, "a.pb", 100)
     save(gate, "b.pb", 100)

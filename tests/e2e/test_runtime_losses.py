@@ -41,6 +41,8 @@ def test_hidden_time_has_its_cause_on_the_first_line(guest, case, cause, remedy)
     assert heaviest["weight"] == pytest.approx(300 * MS, rel=0.1)
     first_line = guest.work.bprof("--lines", "prog").stdout.splitlines()[0]
     assert "unsampled" in first_line and heaviest["remedy"] in first_line
+    if guest.refuser and remedy == "--outside":
+        assert "first allow perf_event_open" in first_line
 
 
 def test_a_librarys_constructor_is_sampled(guest):

@@ -216,9 +216,9 @@ static char *describe_trace(const Profile *profile, Id id) {
   return g_string_free(text, FALSE);
 }
 
-static char *describe_losses(const Metric *metric) {
+static char *describe_losses(const Profile *profile, const Metric *metric) {
   GString *text = g_string_new(NULL);
-  g_autoptr(GArray) rows = losses_of(metric);
+  g_autoptr(GArray) rows = losses_of(profile, metric);
   for (guint i = 0; i < rows->len; i++)
     g_string_append_printf(text, " %s=%.0f", g_array_index(rows, LossRow, i).cause,
                            g_array_index(rows, LossRow, i).weight);
@@ -232,7 +232,7 @@ static int by_text(const void *a, const void *b) {
 static char *describe(const Profile *profile) {
   GString *text = g_string_new(profile_shown_metric(profile)->name);
   for (Id id = 0; id < profile->metrics->len; id++) {
-    g_autofree char *losses = describe_losses(profile_metric(profile, id));
+    g_autofree char *losses = describe_losses(profile, profile_metric(profile, id));
     g_string_append_printf(text, " %lu%s", profile_metric(profile, id)->period, losses);
   }
   for (Id id = 0; id < profile->processes->len; id++) {
@@ -316,7 +316,7 @@ START_TEST(losses_explain_no_more_and_no_less_than_is_unsampled) {
              (BmonLoss){.process = process, .flags = cases[i].flags, .weight = cases[i].second},
              "b", "");
     g_autoptr(Profile) profile = read_file(file);
-    g_autofree char *losses = describe_losses(profile_shown_metric(profile));
+    g_autofree char *losses = describe_losses(profile, profile_shown_metric(profile));
     ck_assert_str_eq(losses, cases[i].losses);
   }
 }

@@ -12,7 +12,7 @@ static GArray *make_runs(GRand *chance, double work, double slope, double slowes
   for (int i = 0; i < RUNS; i++) {
     double loop = slowest / g_rand_double_range(chance, 1, 1.15);
     double weight = work * pow(loop, slope) * g_rand_double_range(chance, 0.97, 1.03);
-    g_array_append_vals(runs, &(RunTotal){0, weight, {10, 10 / loop}}, 1);
+    g_array_append_vals(runs, &(RunTotal){.weight = weight, .pace = {10, 10 / loop}}, 1);
   }
   return runs;
 }

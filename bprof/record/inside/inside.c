@@ -79,7 +79,7 @@ static bool has_process(const Profile *profile, pid_t pid) {
 
 static void warn_of_unrecorded(const Profile *profile, Loss unrecorded) {
   g_autoptr(GArray) rows =
-      losses_of(profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
+      losses_of(profile, profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
   for (guint i = 0; i < rows->len; i++) {
     const LossRow *row = &g_array_index(rows, LossRow, i);
     if (g_strcmp0(row->cause, unrecorded.cause) == 0)
