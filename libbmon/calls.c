@@ -9,23 +9,33 @@
 
 #include <sys/mman.h>
 
-/* The `from` of an entry that fits no call any more, and only keeps later ones within reach. */
-enum { RETIRED = 1 };
+/* Marks the `from` of an entry whose code may have been unloaded. It then fits no call, until its
+ * counter is found to be that of the code which is there now. */
+static const uintptr_t DOUBTED = UINT64_C(1) << 63;
 
 enum { FIRST_CAPACITY = 1 << 9, GROWTH = 4 };
 
 __thread CallTable *call_table;
-atomic_bool calls_are_counted;
+atomic_bool calls_are_counted, calls_have_tables;
 
 static size_t capacity_of(const CallTable *table) {
   return table ? table->offset_mask / sizeof(CallEntry) + 1 : 0;
 }
 
-/* The call's entry, or else the free one where it belongs. */
-static CallEntry *find_entry(CallTable *table, uintptr_t from, uintptr_t to) {
+static bool counts_places(const CallEntry *entry, const BmonCalls *places) {
+  const BmonCalls *record =
+      (const BmonCalls *)((char *)entry->counter - offsetof(BmonCalls, calls));
+  return record->caller == places->caller && record->callee == places->callee;
+}
+
+/* The entry of a call between these places, or else the free one where it belongs. With no places,
+ * it is always a free one. */
+static CallEntry *find_entry(CallTable *table, uintptr_t from, uintptr_t to,
+                             const BmonCalls *places) {
   for (uint64_t offset = call_hash(from, to);; offset += sizeof(CallEntry)) {
     CallEntry *entry = &table->entries[(offset & table->offset_mask) / sizeof *entry];
-    if (!entry->to || (entry->from == from && entry->to == to))
+    if (!entry->to || (places && (entry->from & ~DOUBTED) == from && entry->to == to &&
+                       counts_places(entry, places)))
       return entry;
   }
 }
@@ -37,24 +47,22 @@ static CallTable *larger_table(const CallTable *old) {
   if (block < 0)
     return NULL;
   CallTable *table = (CallTable *)block;
-  *table = (CallTable){.offset_mask = (capacity - 1) * sizeof(CallEntry), .pid = process.pid};
+  *table = (CallTable){.offset_mask = (capacity - 1) * sizeof(CallEntry),
+                       .count = old ? old->count : 0,
+                       .pid = process.pid};
   for (size_t i = 0; i < capacity_of(old); i++)
-    if (old->entries[i].to && old->entries[i].from != RETIRED) {
-      *find_entry(table, old->entries[i].from, old->entries[i].to) = old->entries[i];
-      table->count++;
-    }
+    if (old->entries[i].to)
+      *find_entry(table, old->entries[i].from & ~DOUBTED, old->entries[i].to, NULL) =
+          old->entries[i];
   return table;
 }
 
-static uint64_t *add_counter(uintptr_t from, uintptr_t to) {
-  uint64_t caller, callee;
-  BmonCalls *record = find_place(from - 1, &caller) && find_place(to - 1, &callee)
-                          ? store_reserve(sizeof *record)
-                          : NULL;
+static uint64_t *add_counter(const BmonCalls *places) {
+  BmonCalls *record = store_reserve(sizeof *record);
   if (!record)
     return NULL;
-  record->caller = caller;
-  record->callee = callee;
+  record->caller = places->caller;
+  record->callee = places->callee;
   store_publish(record, BMON_CALLS);
   return &record->calls;
 }
@@ -78,10 +86,14 @@ static bool count_call(Thread *thread, void *data, bool is_last_try) {
   if (!table)
     return give_up();
   thread->calls = table;
+  calls_have_tables = true;
   if (thread == current_thread)
     call_table = table;
-  CallEntry *entry = find_entry(table, call->from, call->to);
-  uint64_t *counter = entry->to ? entry->counter : add_counter(call->from, call->to);
+  BmonCalls places;
+  bool is_placed =
+      find_place(call->from - 1, &places.caller) && find_place(call->to - 1, &places.callee);
+  CallEntry *entry = is_placed ? find_entry(table, call->from, call->to, &places) : NULL;
+  uint64_t *counter = !entry ? NULL : entry->to ? entry->counter : add_counter(&places);
   if (!counter)
     return (is_last_try || store_is_full()) && give_up();
   table->count += !entry->to;
@@ -97,20 +109,20 @@ void count_new_call(uintptr_t from, uintptr_t to) {
     errand_run(LOSS_COUNTING_CALLS, count_call, &(CallEntry){.from = from, .to = to});
 }
 
-static bool is_loaded(uintptr_t return_address) {
-  Module scratch;
-  return module_at(return_address - 1, &scratch);
+static bool may_be_gone(uintptr_t return_address, uintptr_t start, uintptr_t end) {
+  return (return_address > start && return_address <= end) || !module_is_at(return_address - 1);
 }
 
-/* No thread can be making such a call now, and a table is never unmapped. */
-void calls_forget_unloaded(void) {
+/* The tables' own threads go on meanwhile, which is safe since a table is never unmapped. */
+void calls_doubt_unloaded(uintptr_t start, uintptr_t end) {
   for (Thread *thread = thread_pool_next_made(NULL); thread;
        thread = thread_pool_next_made(thread)) {
     CallTable *table = thread->calls;
     for (size_t i = 0; i < capacity_of(table); i++) {
-      CallEntry *entry = &table->entries[i];
-      if (entry->to && entry->from != RETIRED && !(is_loaded(entry->from) && is_loaded(entry->to)))
-        __atomic_store_n(&entry->from, RETIRED, __ATOMIC_RELAXED);
+      CallEntry entry = table->entries[i];
+      if (entry.to && !(entry.from & DOUBTED) &&
+          (may_be_gone(entry.from, start, end) || may_be_gone(entry.to, start, end)))
+        __atomic_fetch_or(&table->entries[i].from, DOUBTED, __ATOMIC_RELAXED);
     }
   }
 }

@@ -36,10 +36,13 @@ extern __thread CallTable *call_table __attribute__((tls_model("initial-exec")))
 /* Whether calls are to be counted now. */
 extern atomic_bool calls_are_counted;
 
+/* Whether any has been counted. */
+extern atomic_bool calls_have_tables;
+
 /* For a call that is not in the thread's table. */
 void count_new_call(uintptr_t from, uintptr_t to);
 
-/* Retires every thread's entries for code that is gone. Their counts stay in the profile. */
-void calls_forget_unloaded(void);
+/* Has every thread check anew its calls in that range of addresses, and in code that is gone. */
+void calls_doubt_unloaded(uintptr_t start, uintptr_t end);
 
 #endif

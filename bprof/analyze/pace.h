@@ -8,7 +8,7 @@
 typedef struct {
   double slowdown; /* the time of the probing loop, as a multiple of that in the base's runs */
   double factor;   /* what that makes of the program's time */
-  double error;    /* the standard error of the runs' ratio over `factor`, as a part of it */
+  double error;    /* the standard error of the logarithm of the runs' ratio over `factor` */
   unsigned freedom;
 } PaceEffect;
 

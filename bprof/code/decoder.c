@@ -48,11 +48,12 @@ bool decode_instruction(Decoder *decoder, const uint8_t *bytes, size_t size, uin
                       : aarch64_decode(decoder->aarch64, bytes, size, instruction, text);
 }
 
-size_t decoder_call_size(const Decoder *decoder, const uint8_t *end) {
+size_t decoder_call_size(const Decoder *decoder, const uint8_t *end, size_t room) {
   enum { DIRECT = 5, THROUGH_SLOT = 6, AARCH64 = 4 };
   if (!decoder->x86)
     return AARCH64;
-  return end[-DIRECT] == 0xe8                                 ? DIRECT
-         : end[-THROUGH_SLOT] == 0xff && end[-DIRECT] == 0x15 ? THROUGH_SLOT
-                                                              : 0;
+  if (room >= DIRECT && end[-DIRECT] == 0xe8)
+    return DIRECT;
+  return room >= THROUGH_SLOT && end[-THROUGH_SLOT] == 0xff && end[-DIRECT] == 0x15 ? THROUGH_SLOT
+                                                                                    : 0;
 }

@@ -30,8 +30,8 @@ bool decode_instruction(Decoder *decoder, const uint8_t *bytes, size_t size, uin
                         Instruction *instruction, GString *text);
 
 /* The size of the instruction before `end`, if that is a call which names its target or a slot;
- * 0 if it cannot be one. LONGEST_NAMED_CALL bytes must lie before `end`. */
-enum { LONGEST_NAMED_CALL = 6 };
-size_t decoder_call_size(const Decoder *decoder, const uint8_t *end);
+ * 0 if it cannot be one. `room` bytes lie before `end`, and SHORTEST_NAMED_CALL at least. */
+enum { SHORTEST_NAMED_CALL = 4, LONGEST_NAMED_CALL = 6 };
+size_t decoder_call_size(const Decoder *decoder, const uint8_t *end, size_t room);
 
 #endif

@@ -23,6 +23,12 @@ static double error_of_rise(const Totals *totals, double ratio) {
   return isnan(error) ? 0 : error / totals->total.base_weight;
 }
 
+/* This interval is lopsided, and only its side that faces the limit matters. */
+static double paced_error(const PaceEffect *pace, double ratio, bool is_above_limit) {
+  double reach = one_sided_t(pace->freedom) * pace->error;
+  return ratio * fabs(expm1(is_above_limit ? -reach : reach));
+}
+
 static void print_grown_lines(const Totals *totals, const Screen *screen, FILE *out) {
   Measure measure = line_order(totals, &(ViewOptions){0});
   g_autoptr(GPtrArray) ranked = totals_rank(totals, totals->lines, measure);
@@ -67,7 +73,7 @@ bool print_verdict(const Profile *profile, double limit_percent, const Screen *s
   PaceEffect pace;
   bool is_paced = is_whole && find_pace_effect(metric->runs, metric->base_runs, &pace);
   double ratio = after / before / (is_paced ? pace.factor : 1), rise = 100 * (ratio - 1);
-  double margin = 100 * (is_paced ? one_sided_t(pace.freedom) * pace.error * ratio
+  double margin = 100 * (is_paced ? paced_error(&pace, ratio, rise > limit_percent)
                                   : error_of_rise(totals, ratio));
   g_autofree char *allowance = is_paced ? describe_pace(&pace) : g_strdup(", which");
   *is_regression = rise - margin > limit_percent;

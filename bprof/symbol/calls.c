@@ -138,7 +138,7 @@ static bool changes_nothing(const Link *link) {
   return link->new_caller == link->caller && link->new_callee == link->callee && !link->tail_calls;
 }
 
-/* The instruction that stalled lies in the same function, so all that is known holds for it too.
+/* The instruction that stalled lies in the same function, so the same call leads to it.
  * Returns its link, or NULL if that is not new. */
 static Link *link_stall(CallPass *pass, const Link *link, Id stall) {
   Link *twin = add_link(pass, link->caller, stall);

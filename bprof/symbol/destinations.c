@@ -59,11 +59,14 @@ Destination destination_of(Destinations *destinations, const Instruction *instru
 /* Decoding backwards is a guess, but bytes that name a function's start are no accident. */
 Destination destination_of_call(Destinations *destinations, uint64_t address) {
   uint64_t after = address + 1, start, end;
-  DwarfCursor bytes = elf_file_bytes(binary_file(destinations->binary), after - LONGEST_NAMED_CALL);
-  if (bytes.left < LONGEST_NAMED_CALL)
-    return (Destination){0};
-  const uint8_t *last = bytes.next + LONGEST_NAMED_CALL;
-  size_t size = decoder_call_size(destinations->decoder, last);
+  size_t room = LONGEST_NAMED_CALL;
+  DwarfCursor bytes;
+  /* A call may be the first thing in its section. */
+  while ((bytes = elf_file_bytes(binary_file(destinations->binary), after - room)).left < room)
+    if (--room < SHORTEST_NAMED_CALL)
+      return (Destination){0};
+  const uint8_t *last = bytes.next + room;
+  size_t size = decoder_call_size(destinations->decoder, last, room);
   Instruction call;
   if (!decode_instruction(destinations->decoder, last - size, size, after - size, &call, NULL) ||
       call.flow != FLOW_CALL)

@@ -12,7 +12,7 @@ typedef struct {
   /* Nothing that is shown needs the lines of code that wants_code_lines refuses, so the slow
    * separate debug files of system libraries may stay closed. */
   bool skip_system_lines;
-  /* If set, the same holds once a file that it accepts is sampled in the other modules. */
+  /* If set, the same holds once the shown metric has a cost in a file that it accepts. */
   bool (*outranks_system_lines)(const char *path, void *data);
   /* The output is worthless without lines, so a required module's unusable debug data is an error.
    * A plain lack of it only shows in the module's state. */

@@ -262,9 +262,21 @@ static Turn turn_of(const Module *module) {
 }
 
 static bool system_lines_are_outranked(const Profile *profile, const SymbolOptions *options) {
-  for (Id id = 0; options->outranks_system_lines && id < profile->files->len; id++)
-    if (options->outranks_system_lines(profile_file(profile, id)->path, options->data))
-      return true;
+  if (!options->outranks_system_lines)
+    return false;
+  g_autofree bool *outranks = g_new(bool, profile->files->len);
+  for (Id id = 0; id < profile->files->len; id++)
+    outranks[id] = options->outranks_system_lines(profile_file(profile, id)->path, options->data);
+  g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(Frame));
+  for (Id id = 0; profile->files->len > 0 && id < profile->traces->len; id++) {
+    if (metric_value(profile_shown_metric(profile), id).weight == 0)
+      continue;
+    profile_trace_frames(profile, profile_trace(profile, id), frames);
+    for (guint i = 0; i < frames->len; i++)
+      if (g_array_index(frames, Frame, i).file != NO_ID &&
+          outranks[g_array_index(frames, Frame, i).file])
+        return true;
+  }
   return false;
 }
 

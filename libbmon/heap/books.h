@@ -1,6 +1,6 @@
 /* The heap's accounts: what each stack has allocated, what of that is live, and what was live at
  * the peak. All three are kept up to date in the profile, so they outlive any death of the process.
- * Every function here needs the caller to hold the one lock of tracker.c. */
+ * Only one thread at a time may be in here, which tracker.c sees to. */
 #ifndef BMON_HEAP_BOOKS_H
 #define BMON_HEAP_BOOKS_H
 

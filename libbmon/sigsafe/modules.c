@@ -172,6 +172,11 @@ static const Module *describe_library(const struct dl_find_object *found, Module
   return scratch->id ? scratch : NULL;
 }
 
+bool module_is_at(uintptr_t address) {
+  struct dl_find_object found;
+  return resident_at(address) || find_library(address, &found);
+}
+
 const Module *module_at(uintptr_t address, Module *scratch) {
   const Module *resident = resident_at(address);
   struct dl_find_object found;

@@ -35,6 +35,9 @@ static inline bool module_is_resident(const Module *module) {
 /* The module at `address`, or NULL. The result may be `scratch`. */
 const Module *module_at(uintptr_t address, Module *scratch);
 
+/* Whether there is one. Unlike module_at, it is safe while another thread unloads that module. */
+bool module_is_at(uintptr_t address);
+
 /* The libraries that one thread has met lately, each with a word of its build id. */
 enum { RECENT_MODULE_COUNT = 4 };
 typedef struct {

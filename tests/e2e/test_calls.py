@@ -159,3 +159,16 @@ def test_a_plugin_is_not_counted_for_the_one_that_had_its_place(work, bmon, laun
     work.run(*launcher, "./prog")
     rows = work.view("--flat", "-n", 0, "prog")["rows"]
     assert [weight({"rows": rows}, "calls", function=name) for name in ("one", "two")] == [100, 100]
+
+
+@both_ways
+def test_threads_that_reload_plugins_are_counted_in_little_room(work, bmon, launcher):
+    names = ["one", "two", "three"]
+    work.build("calls/reloads.c", bmon=bmon, flags=["-O1", "-g", "-pg", "-pthread"])
+    for name in names:
+        work.run("gcc", "-O1", "-g", "-pg", "-shared", "-fPIC", f"-DLIBRARY={name}", "-o",
+                 f"{name}.so", "reloads.c")
+    work.run(*launcher, "./prog", *(f"./{name}.so" for name in names), env={"BPROF_HZ": "10"})
+    rows = work.view("--flat", "-n", 0, "prog")["rows"]
+    assert [weight({"rows": rows}, "calls", function=name) for name in names] == [2000] * 3
+    assert (work / "bmon.out").stat().st_size < 100000
