@@ -42,10 +42,7 @@ static void run_on_own_stack(Trip *trip) {
     call_on_stack(trip, keep_trying, (bottom + stack->ss_size) & -(uintptr_t)STACK_ALIGNMENT);
 }
 
-void errand_run(const char *cause, Errand *errand, void *data) {
-  Thread *own = current_thread;
-  if (!process_is_ours())
-    return;
+static void run_with_signals_blocked(Thread *own, Errand *errand, void *data) {
   int saved_errno = errno;
   uint64_t mask = block_signals();
   while (!own && atomic_exchange(&is_stand_in_busy, true))
@@ -53,9 +50,6 @@ void errand_run(const char *cause, Errand *errand, void *data) {
   if (!own && !stand_in)
     stand_in = thread_pool_take();
   Trip trip = {own ?: stand_in, errand, data};
-  const char *outer = own ? own->errand : NULL;
-  if (own)
-    own->errand = cause;
   if (trip.thread && process_enter()) {
     run_on_own_stack(&trip);
     process_leave();
@@ -63,9 +57,18 @@ void errand_run(const char *cause, Errand *errand, void *data) {
   if (!own)
     is_stand_in_busy = false;
   restore_own_mask(own, mask);
+  errno = saved_errno;
+}
+
+void errand_run(const char *cause, Errand *errand, void *data) {
+  Thread *own = current_thread;
+  const char *outer = own ? own->errand : NULL;
+  if (own)
+    own->errand = cause;
+  if (process_is_ours())
+    run_with_signals_blocked(own, errand, data);
   if (own)
     own->errand = outer;
-  errno = saved_errno;
 }
 
 /* The pool has taken back all but the one living thread's memory. */

@@ -242,7 +242,7 @@ static void begin_walk(Walk *walk, Thread *thread, bool must_be_quick) {
   walk->probed_page = 0;
   walk->candidates = thread->trail.checkable;
   walk->must_be_quick = must_be_quick;
-  walk->current.module = walk->library.module = NULL;
+  walk->current = walk->library = (FoundModule){NULL, 0};
 }
 
 WalkResult walk_stack(Thread *thread, const mcontext_t *context) {

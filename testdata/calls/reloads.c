@@ -4,7 +4,9 @@
 #include <pthread.h>
 
 #ifdef LIBRARY
-__attribute__((noipa)) static void LIBRARY(void) {}
+__attribute__((noinline)) static void LIBRARY(void) {
+  __asm__ volatile("");
+}
 
 void enter(void) {
   LIBRARY();

@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <time.h>
 
+#ifdef __clang__
+#define FRAME __attribute__((noinline))
+#else
 #define FRAME __attribute__((noipa))
+#endif
 #define NO_TAIL_CALL __asm__ volatile("")
 
 #ifdef LIBRARY
