@@ -22,6 +22,7 @@
 #define LOSS_TIMER_LIMIT "timer-limit"
 #define LOSS_TIMER_REFUSED "timer-refused"
 #define LOSS_UNSEEN_THREADS "unseen-threads"
+#define LOSS_ENDING_THREADS "ending-threads" /* or unseen ones, which libbmon cannot tell apart */
 #define LOSS_ADDRESS_SPACE "address-space"
 #define LOSS_COUNTING_CALLS "counting-calls"
 #define LOSS_TRACKING_HEAP "tracking-heap"

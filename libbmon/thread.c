@@ -143,5 +143,6 @@ void threads_explain_rest(void) {
   if (unseen_ns > 0 && exits_ns > 0)
     process_note_loss(LOSS_TAIL, NULL, unseen_ns < exits_ns ? unseen_ns : exits_ns);
   if (unseen_ns > exits_ns && !lacked_memory)
-    process_note_loss(LOSS_UNSEEN_THREADS, NULL, unseen_ns - exits_ns);
+    process_note_loss(ended_count ? LOSS_ENDING_THREADS : LOSS_UNSEEN_THREADS, NULL,
+                      unseen_ns - exits_ns);
 }

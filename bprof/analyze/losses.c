@@ -51,6 +51,11 @@ static const Wording WORDINGS[] = {
     {LOSS_UNSEEN_THREADS,
      "threads started out of libbmon's sight: by clone, by libc, or under RTLD_DEEPBIND",
      "use bprof --record --outside"},
+    {LOSS_ENDING_THREADS,
+     "it went to the last steps of ending threads, such as freeing their memory, or to threads "
+     "that "
+     "started out of libbmon's sight",
+     "use bprof --record --outside"},
     {LOSS_ADDRESS_SPACE, "the limit on address space left no room to sample every thread",
      "raise ulimit -v, or use bprof --record --outside"},
     {LOSS_SMALL_STACK, "the program gave its signals a stack too small to take a sample on",

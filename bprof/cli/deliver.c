@@ -47,7 +47,7 @@ static bool deliver_copies(const Profile *profile, const Options *options, const
   bool is_failure = cause && !options->records && !options->has_limit;
   if (is_failure && !has_own)
     return fail(error, "%s", cause->message);
-  if (cause && !is_failure)
+  if (cause && !is_failure && !(options->has_limit && options->is_quiet))
     note_warning("%s", cause->message);
   terminal_end_progress();
   ViewOptions view = options->view;

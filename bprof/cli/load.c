@@ -62,6 +62,11 @@ static Id find_metric(const Profile *profile, const char *name) {
 
 static bool choose_metric(const Loader *loader, Profile *profile, GError **error) {
   Id id = loader->metric ? find_metric(profile, loader->metric) : NO_ID;
+  if (id != NO_ID && id != profile->metric && !loader->options->metric &&
+      loader->options->has_limit)
+    note_warning("the gate judges %s, but %s was recorded for %s; record both sides with the same "
+                 "options, or choose with --metric",
+                 loader->metric, profile_name(profile), profile_shown_metric(profile)->name);
   if (id != NO_ID)
     profile->metric = id;
   if (id != NO_ID || !loader->options->metric)

@@ -1,6 +1,7 @@
 #include "record/command.h"
 
 #include "base/errors.h"
+#include "record/clock.h"
 #include "record/proc.h"
 
 #include <errno.h>
@@ -149,6 +150,7 @@ static void reap(Command *command) {
     command->target.cpu_ns += nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
     if (pid == command->target.pid && !command->target.has_ended) {
       command->target.has_ended = true;
+      command->target.end_ns = clock_ns(CLOCK_REALTIME);
       command->outcome->status = shell_status(status);
       command->outcome->has_ended = true;
       witness_stop(&command->witness);

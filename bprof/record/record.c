@@ -13,6 +13,10 @@
 #include "record/wall/wall.h"
 #include "transform/merge.h"
 
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 /* Processes that outlive the command are waited for, until they have been idle this long. */
 enum { IDLE_SECONDS = 3 };
 #define IDLE_SHARE 0.01
@@ -222,12 +226,28 @@ static void session_clear(Session *session) {
   g_clear_pointer(&session->earlier, profile_free);
 }
 
+/* Each run must get the same input. Returns where standard input stands, or -1 if it is no file. */
+static off_t mark_input(const RecordOptions *options) {
+  struct stat status;
+  if (options->repeats < 2 || fstat(STDIN_FILENO, &status) != 0)
+    return -1;
+  int waiting = 0;
+  if (S_ISFIFO(status.st_mode) && ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+    note_warning(
+        "standard input is a pipe, so later runs of --repeat miss what the first one reads; "
+        "redirect it from a file");
+  return S_ISREG(status.st_mode) ? lseek(STDIN_FILENO, 0, SEEK_CUR) : -1;
+}
+
 /* A run that cannot be recorded ends the repeats, as a sum of fewer runs would mislead. */
 char *record_command(const RecordOptions *options, CommandOutcome *outcome, GError **error) {
   Session session = session_for(options);
   session.runs_left = MAX(options->repeats, 1);
   char *path;
+  off_t input_start = mark_input(options);
   do {
+    if (input_start >= 0)
+      lseek(STDIN_FILENO, input_start, SEEK_SET);
     session.runs_left--;
     session.was_kept = false;
     path = record_run(&session, outcome, error);

@@ -4,6 +4,7 @@
 #define BPROF_RECORD_TARGET_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   bool has_ended;       /* the process itself; descendants may outlive it */
   bool has_processes;   /* it or a descendant still runs */
   bool was_interrupted; /* a signal has asked us to finish */
+  int64_t end_ns;       /* the time of day at which a command itself ended; or 0 */
   double cpu_ns;        /* by the kernel's count, of a command's processes that have ended */
 } Target;
 

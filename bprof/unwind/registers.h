@@ -7,9 +7,9 @@
 
 /* DWARF's numbers. */
 #ifdef __aarch64__
-enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_COUNT = 32 };
+enum { REGISTER_FP = 29, REGISTER_SP = 31, REGISTER_PC = 32, REGISTER_COUNT = 32 };
 #else
-enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_COUNT = 17 };
+enum { REGISTER_FP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT = 17 };
 #endif
 
 typedef struct {

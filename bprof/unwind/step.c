@@ -22,6 +22,9 @@ static bool push(Machine *machine, uint64_t value) {
 }
 
 static bool push_register(Machine *machine, uint64_t number, uint64_t offset) {
+  /* The rule of a linker's stub asks where in it the frame is. */
+  if (number == REGISTER_PC)
+    return push(machine, machine->registers->pc + offset);
   return register_is_known(machine->registers, number) &&
          push(machine, machine->registers->values[number] + offset);
 }

@@ -4,18 +4,17 @@
 
 #ifdef __x86_64__
 
-/* Independent additions fill the core, so they slow down both with its clock and with work on its
- * other hardware thread. Profiles of different releases are compared, so the loop must never
- * change, nor depend on the compiler. */
+/* The loop takes every slot that the core has for new instructions, so it slows down both with the
+ * core's clock and with work on its other hardware thread, about as much as programs do. Profiles
+ * of different releases are compared, so it must never change, nor depend on the compiler. */
 static int64_t time_loop(void) {
-  enum { ROUNDS = 2000 };
+  enum { ROUNDS = 500 };
   int64_t start = clock_ns(CLOCK_MONOTONIC);
   uint64_t left = ROUNDS;
-  __asm__ volatile(".p2align 6\n 1: add %0, %%rax\n xor %0, %%rdx\n add %0, %%rsi\n xor %0, %%rdi\n"
-                   "add %0, %%r8\n xor %0, %%r9\n dec %0\n jnz 1b"
+  __asm__ volatile(".p2align 6\n 1: .rept 64\n nop\n .endr\n dec %0\n jnz 1b"
                    : "+c"(left)
                    :
-                   : "rax", "rdx", "rsi", "rdi", "r8", "r9", "cc");
+                   : "cc");
   return clock_ns(CLOCK_MONOTONIC) - start;
 }
 

@@ -92,3 +92,16 @@ def test_a_run_that_fails_ends_the_repeats_and_keeps_its_status(gate):
                                      ["--fail-above=ten", "--base=b"]], ids=" ".join)
 def test_wrong_usage(work, options):
     assert options[0].split("=")[0] in work.bprof(*options, status=2).stderr
+
+
+def test_each_run_gets_the_same_input(work):
+    work.write("text", "first\nsecond\n")
+    repeat = "bprof --record --no-report --repeat=3 cat"
+    assert work.run("sh", "-c", f"(read skipped; {repeat}) <text").stdout == "second\n" * 3
+    assert "is a pipe" in work.run("sh", "-c", f"cat text | (sleep 0.5; {repeat})").stderr
+
+
+def test_a_base_of_the_heap_is_not_judged_by_time_in_silence(gate):
+    gate.bprof("--record", "--heap=1", "--export=pprof", "-o", "base.pb", "sh", "-c", "./prog 100")
+    said = gate.bprof("--record", *GATE, "./prog", 100, status=None).stderr
+    assert "was recorded for alloc_space" in said

@@ -31,6 +31,21 @@ def test_command_and_descendants_have_their_lines_and_whole_stacks(work, flags, 
     assert sum(row["samples"] for row in stacks) - sum(row["samples"] for row in whole) <= 2
 
 
+def test_a_sample_in_a_linkers_stub_has_its_callers(work):
+    work.write("stub.c", """
+        #include <string.h>
+        int main(void) {
+          for (volatile int i = 0; i < 200000000; i++)
+            i += strlen("");
+        }""")
+    work.run("gcc", "-O0", "-g", "-fno-builtin", "-fcf-protection=none", "-Wl,-z,lazy",
+             "-o", "prog", "stub.c")
+    work.bprof(*OUTSIDE, "--hz=5000", "./prog")
+    rows = work.view("--stacks", "-n0", "--as-sampled")["rows"]
+    in_stub = [row for row in rows if row["frames"][0].endswith("@plt")]
+    assert in_stub and all("main" in row["frames"] and not row["truncated"] for row in in_stub)
+
+
 def test_samples_keep_their_times(work):
     build(work, bmon=False)
     work.bprof(*OUTSIDE, "./prog", "spin", 0.1, "sleep", 0.2, "child", 0.1)

@@ -64,3 +64,25 @@ def test_a_loop_in_step_with_the_tick_is_split_rightly_or_called_unreliable(gues
         assert "warning" not in warning
     else:
         assert "the split between lines is unreliable" in warning
+
+
+def test_a_slow_end_of_a_thread_is_not_taken_for_an_unseen_one(guest):
+    source = guest.work.write("late.c", """
+        #include <pthread.h>
+        static pthread_key_t key;
+        static void end(void *value) { for (volatile int i = 0; i < 100000000; i++) {} }
+        static void *run(void *value) { pthread_setspecific(key, &key); return 0; }
+        int main(void) {
+          pthread_t thread;
+          pthread_key_create(&key, end);
+          pthread_create(&thread, 0, run, 0);
+          pthread_join(thread, 0);
+        }""")
+    guest.build(source)
+    guest.run()
+    assert guest.info()["losses"][0]["cause"] == "ending-threads"
+
+
+def test_a_command_that_goes_on_without_libbmon_has_its_whole_length(work):
+    work.bprof("--record", "--no-report", "env", "-i", "/bin/sleep", 0.3)
+    assert work.view("--info", "-i", "bmon.out")["duration"] >= 300 * MS

@@ -77,6 +77,18 @@ static bool has_process(const Profile *profile, pid_t pid) {
   return false;
 }
 
+/* A command that was killed, or that went on in a program without libbmon, did not note its end. */
+static void note_end(Profile *profile, const Target *target) {
+  Process *last = NULL;
+  for (Id id = 0; id < profile->processes->len; id++) {
+    Process *process = profile_process(profile, id);
+    if (process->pid == (uint32_t)target->pid && (!last || process->start_ns > last->start_ns))
+      last = process;
+  }
+  if (last && !last->has_exited)
+    last->latest_ns = MAX(last->latest_ns, target->end_ns);
+}
+
 static void warn_of_unrecorded(const Profile *profile, Loss unrecorded) {
   g_autoptr(GArray) rows =
       losses_of(profile, profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
@@ -119,6 +131,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
       !explain_absence(inside, target, has_warned && profile->processes->len == 0, profile, error))
     return false;
   Loss unrecorded = add_unrecorded_time(inside, target, profile);
+  note_end(profile, target);
   if (has_command &&
       unrecorded.weight > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns))
     warn_of_unrecorded(profile, unrecorded);
