@@ -224,9 +224,10 @@ def test_a_report_replaces_the_one_before(recorded):
 
 
 def test_the_instances_of_a_template_are_listed_once(work):
-    work.write("a.cc", "template <class T> T add(T n) {\n  return n + 1;\n}\n")
+    work.write("a.cc", "template <class T> T add(T n) {\n  for (int i = 0; i < 10000; i++) n++;\n"
+                       "  return n + 1;\n}\n")
     work.run("sh", "-c", """printf '%s' '#include "a.cc"
-        int main() { for (int i = 0; i < 30000000; i++) add(i), add(1.0 * i); }' >main.cc""")
+        int main() { for (int i = 0; i < 10000; i++) add(i), add(1.0 * i); }' >main.cc""")
     work.run("g++", "-g", "-o", "prog", "main.cc")
     work.bprof("--record", "--no-report", "./prog")
     text = work.bprof("--list=add", "prog").stdout
