@@ -157,7 +157,7 @@ static bool wait_for_writers(void) {
   return true;
 }
 
-static void finish(int status, void *unused) {
+static void finish_profile(int status, void *unused) {
   if (!process_is_ours() || !process.sampling)
     return;
   threads_explain_rest();
@@ -172,6 +172,6 @@ static void finish(int status, void *unused) {
 
 /* A function registered now runs after the destructors of all libraries, so those are sampled. */
 __attribute__((destructor(101))) static void destruct(void) {
-  if (process.sampling && on_exit(finish, NULL) != 0)
-    finish(0, NULL);
+  if (process.sampling && on_exit(finish_profile, NULL) != 0)
+    finish_profile(0, NULL);
 }
