@@ -2,11 +2,11 @@
 #include "code/x86_forms.h"
 
 /* A link is 0 for nothing, a node's index, or IS_FORM plus a form's index. */
-typedef uint16_t Link;
+typedef uint16_t ByteLink;
 enum { IS_FORM = 1 << 15 };
 
 typedef struct {
-  Link links[UINT8_MAX + 1];
+  ByteLink links[UINT8_MAX + 1];
 } ByteNode;
 
 typedef struct {
@@ -32,7 +32,7 @@ void forms_free(Forms *forms) {
   g_free(forms);
 }
 
-static Link *link_of(const Forms *forms, Link node, uint8_t byte) {
+static ByteLink *link_of(const Forms *forms, ByteLink node, uint8_t byte) {
   return &g_array_index(forms->nodes, ByteNode, node).links[byte];
 }
 
@@ -40,7 +40,7 @@ void forms_remember(Forms *forms, const uint8_t *bytes, size_t form_size, FormTa
                     const Instruction *instruction) {
   if (forms->nodes->len + form_size >= IS_FORM || forms->forms->len == IS_FORM)
     return;
-  Link node = 0;
+  ByteLink node = 0;
   for (size_t i = 0; i + 1 < form_size && node < IS_FORM; i++) {
     if (!*link_of(forms, node, bytes[i])) {
       *link_of(forms, node, bytes[i]) = forms->nodes->len;
@@ -65,7 +65,7 @@ static int64_t signed_number(const uint8_t *bytes, size_t size) {
 
 bool forms_recall(const Forms *forms, const uint8_t *bytes, size_t size, Instruction *instruction) {
   size_t used = 0;
-  Link link = 0;
+  ByteLink link = 0;
   do {
     link = used < size ? *link_of(forms, link, bytes[used++]) : 0;
     if (!link)
