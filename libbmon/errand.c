@@ -62,13 +62,10 @@ static void run_with_signals_blocked(Thread *own, Errand *errand, void *data) {
 
 void errand_run(const char *cause, Errand *errand, void *data) {
   Thread *own = current_thread;
-  const char *outer = own ? own->errand : NULL;
-  if (own)
-    own->errand = cause;
+  const char *outer = errand_begin(own, cause);
   if (process_is_ours())
     run_with_signals_blocked(own, errand, data);
-  if (own)
-    own->errand = outer;
+  errand_end(own, outer);
 }
 
 /* The pool has taken back all but the one living thread's memory. */

@@ -5,6 +5,21 @@
 
 #include "sigsafe/state.h"
 
+/* Between these two, the thread's samples become the loss `cause`. The thread may be NULL. */
+static inline const char *errand_begin(Thread *thread, const char *cause) {
+  const char *outer = thread ? thread->errand : NULL;
+  if (thread)
+    thread->errand = cause;
+  atomic_signal_fence(memory_order_seq_cst);
+  return outer;
+}
+
+static inline void errand_end(Thread *thread, const char *outer) {
+  atomic_signal_fence(memory_order_seq_cst);
+  if (thread)
+    thread->errand = outer;
+}
+
 /* Returns false to be tried again, as when another thread has a lock. With `is_last_try` it must
  * make do. `thread` may be a stand-in for one that libbmon does not know. */
 typedef bool Errand(Thread *thread, void *data, bool is_last_try);

@@ -12,6 +12,7 @@ libbmon_libparts_a_SOURCES = $(BMON_COMMON) libbmon/anchor.c libbmon/linked.c li
 BMON_HEAP = libbmon/heap/blind_spots.c libbmon/heap/malloc.c libbmon/heap/new.c \
   libbmon/heap/books.c libbmon/heap/books.h \
   libbmon/heap/chance.c libbmon/heap/chance.h \
+  libbmon/heap/memo.c libbmon/heap/memo.h \
   libbmon/heap/table.c libbmon/heap/table.h \
   libbmon/heap/tracker.c libbmon/heap/tracker.h
 

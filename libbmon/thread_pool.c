@@ -41,6 +41,7 @@ static Thread *map_thread(void) {
   Slot *slot = (Slot *)(block + guard + stack);
   Thread *thread = (Thread *)slot->thread;
   thread->own_altstack = (stack_t){.ss_sp = (char *)block + guard, .ss_size = stack};
+  thread->is_frugal = is_limited;
   slot->is_taken = true;
   slot->next = newest;
   while (!atomic_compare_exchange_weak(&newest, &slot->next, slot)) {

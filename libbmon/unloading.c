@@ -2,18 +2,16 @@
  */
 #include "bmon_losses.h"
 #include "calls.h"
+#include "errand.h"
 #include "linkage.h"
 
 #include <dlfcn.h>
 
 static void doubt_calls(const struct dl_find_object *closed) {
   Thread *thread = current_thread;
-  const char *outer = thread ? thread->errand : NULL;
-  if (thread)
-    thread->errand = LOSS_COUNTING_CALLS;
+  const char *outer = errand_begin(thread, LOSS_COUNTING_CALLS);
   calls_doubt_unloaded((uintptr_t)closed->dlfo_map_start, (uintptr_t)closed->dlfo_map_end);
-  if (thread)
-    thread->errand = outer;
+  errand_end(thread, outer);
 }
 
 INTERPOSED int dlclose(void *library) {

@@ -7,6 +7,7 @@
 #include "../sigsafe/tree.h"
 #include "../sigsafe/walk.h"
 #include "../sigsafe/warn.h"
+#include "memo.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,13 +28,14 @@ static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 typedef struct {
   CallerRegisters from;
-  uint64_t address;
+  uint64_t address, memo_key;
   Worth worth;
 } Pick;
 
 void heap_forget_after_fork(void) {
   lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
   books_forget();
+  memos_forget();
   random_state = 0;
   bytes_to_pick = 0;
 }
@@ -82,7 +84,17 @@ static void enter(Pick *pick, AllocationSite *site) {
     warn_of_no_room();
 }
 
-/* With no system call, for a stack that was seen before. */
+static bool enter_from_memo(Thread *thread, Pick *pick) {
+  AllocationSite *site = memo_find(thread, &pick->from, &pick->memo_key);
+  if (!site)
+    return false;
+  bool is_locked = lock_books();
+  enter(pick, site);
+  unlock_books(is_locked);
+  return true;
+}
+
+/* With no errand, for a stack that was seen before. */
 static bool enter_quickly(Thread *thread, Pick *pick) {
   WalkResult result = walk_callers(thread, &pick->from, true);
   if (result == WALK_BLOCKED || !thread->record)
@@ -93,6 +105,8 @@ static bool enter_quickly(Thread *thread, Pick *pick) {
   if (site)
     enter(pick, site);
   unlock_books(is_locked);
+  if (site)
+    memo_keep(thread, pick->memo_key, site);
   return site;
 }
 
@@ -140,18 +154,12 @@ static bool draw_next_gap(size_t size) {
 }
 
 static const char *begin_tracking(Thread *thread) {
-  const char *outer = thread ? thread->errand : NULL;
   is_inside = true;
-  if (thread)
-    thread->errand = LOSS_TRACKING_HEAP;
-  atomic_signal_fence(memory_order_seq_cst);
-  return outer;
+  return errand_begin(thread, LOSS_TRACKING_HEAP);
 }
 
 static void end_tracking(Thread *thread, const char *outer) {
-  atomic_signal_fence(memory_order_seq_cst);
-  if (thread)
-    thread->errand = outer;
+  errand_end(thread, outer);
   is_inside = false;
 }
 
@@ -165,7 +173,8 @@ __attribute__((noinline)) void *track_pick(void *block, size_t size) {
   Pick pick = {.address = (uintptr_t)block,
                .worth = worth_of_pick(&random_state, size, mean_bytes)};
   ARCH_READ_REGISTERS(pick.from.pc, pick.from.sp, pick.from.fp, pick.from.spare);
-  if (!thread || !enter_quickly(thread, &pick))
+  pick.memo_key = mix(mix(pick.from.sp) ^ (uintptr_t)__builtin_return_address(0));
+  if (!thread || !(enter_from_memo(thread, &pick) || enter_quickly(thread, &pick)))
     errand_run(LOSS_TRACKING_HEAP, enter_in_full, &pick);
   end_tracking(thread, outer);
   return block;

@@ -63,7 +63,9 @@ typedef struct {
 
   /* The rest stays when the memory passes to another thread. */
   stack_t own_altstack;
+  bool is_frugal;          /* address space is limited */
   struct CallTable *calls; /* see calls.h */
+  struct Memos *memos;     /* see heap/memo.h */
   RecentModules recent_modules;
   RecentRules recent_rules;
   TrailFrame frames[]; /* of the trail; there is room for the deepest stack */

@@ -274,3 +274,9 @@ bool find_place(uintptr_t address, uint64_t *place) {
   *place = place_of(module, number, address);
   return !module || number;
 }
+
+bool is_still_at_place(Thread *thread, uintptr_t address, uint64_t place) {
+  Module scratch;
+  const Module *module = module_at_recent(&thread->recent_modules, address, &scratch);
+  return place_of(module, module ? known_module_number(module) : 0, address) == place;
+}

@@ -25,4 +25,7 @@ WalkResult walk_callers(Thread *thread, const CallerRegisters *from, bool must_b
 /* An address as a frame's `place`. False if its module cannot be recorded now. */
 bool find_place(uintptr_t address, uint64_t *place);
 
+/* Whether an address in running code has that place, as it had before. It is quick, as above. */
+bool is_still_at_place(Thread *thread, uintptr_t address, uint64_t place);
+
 #endif

@@ -84,6 +84,22 @@ def test_a_stack_is_never_taken_for_the_one_before(work, frame_pointers):
         [1e8, 3e8], abs=4e7)
 
 
+@pytest.mark.parametrize("frame_pointers", ["-fomit-frame-pointer", "-fno-omit-frame-pointer"])
+def test_thousands_of_stacks_that_take_turns_keep_their_blocks_and_threads(work, frame_pointers):
+    work.build("heap/paths.c", bmon=False, flags=["-O2", "-g", "-pthread", frame_pointers])
+    record(work, "./prog")
+    sizes = range(2048, 4096)
+    threads = work.view("--info")["threads"]
+    assert len(threads) == 4
+    for thread in threads:
+        folded = work.bprof("--export=folded", "--focus=^allocate$", f"--thread={thread['tid']}")
+        found = {}
+        for stack, value in (line.rsplit(" ", 1) for line in folded.stdout.splitlines()):
+            digits = [str(int(name == "one")) for name in stack.split(";") if name in ("zero", "one")]
+            found[int("1" + "".join(digits), 2)] = int(value)
+        assert found == {size: 5 * size for size in sizes}
+
+
 def test_the_kin_of_malloc(blocks):
     record(blocks, "./prog", "functions")
     truth = {"calloc */": [300, 0], "aligned_alloc */": [640, 0], "plain memalign": [50, 0],
