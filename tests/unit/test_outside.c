@@ -10,13 +10,15 @@ enum { NO_SUCH_PID = 0x7fffffff, COUNTER = 1 };
 static const Plan plan = {.hz = {1000}, .period_ns = PERIOD_NS, .has_kernel = true};
 static Profile *profile;
 static Family *family;
+static SampleLog *sample_log;
 static Converter *converter;
 static int64_t time_ns;
 
 static void begin(void) {
   profile = profile_new();
   family = family_new(profile, &plan);
-  converter = converter_new(family);
+  sample_log = sample_log_new();
+  converter = converter_new(family, sample_log);
   time_ns = 0;
   family_member(family, NO_SUCH_PID, time_ns);
   converter_begin(converter, time_ns);
@@ -24,6 +26,7 @@ static void begin(void) {
 
 static void end(void) {
   converter_free(converter);
+  sample_log_free(sample_log);
   family_free(family);
   profile_free(profile);
 }
@@ -61,6 +64,7 @@ static void notify(uint32_t type, uint64_t count) {
 /* The process has run all the time. */
 static const Metric *settle(int64_t counted_ns) {
   profile_process(profile, 0)->cpu_ns = time_ns;
+  sample_log_copy(sample_log, profile);
   family_end(family);
   settle_balance(family, converter_receipts(converter), &(CounterTotals){.counts = {counted_ns}},
                  (Usage){0});
@@ -114,8 +118,9 @@ START_TEST(an_hour_takes_no_more_room_than_two_minutes_and_keeps_its_sum) {
   for (int i = 0; i < HOUR / 10; i++) {
     time_ns += 9 * PERIOD_NS;
     run_for(1);
-    most = MAX(most, profile_metric(profile, SOURCE_CLOCK)->events->len);
+    most = MAX(most, sample_log->sources[SOURCE_CLOCK]->events->len);
   }
+  sample_log_copy(sample_log, profile);
   const GArray *events = profile_metric(profile, SOURCE_CLOCK)->events;
   double samples = 0;
   int64_t longest_ns = 0;
@@ -131,6 +136,37 @@ START_TEST(an_hour_takes_no_more_room_than_two_minutes_and_keeps_its_sum) {
 }
 END_TEST
 
+/* Stack 0 is empty. Each task calls exec once, and so is two threads. */
+START_TEST(threads_that_come_and_go_share_their_stacks_and_keep_their_samples) {
+  enum { THREADS = 400, STACKS = 50, ROUNDS = 10 };
+  begin();
+  for (Id task = 0; task < THREADS / 2; task++) {
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (Id turn = 0; turn < 2 * ROUNDS * STACKS; turn++, time_ns += PERIOD_NS) {
+      Id stack = turn % STACKS, thread = 2 * task + turn / (ROUNDS * STACKS);
+      Trace trace = {.locations = &stack, .depth = stack > 0, .thread = thread, .labels = NO_ID};
+      Event event = {sample_log_add_trace(sample_log, &trace, known),
+                     time_ns,
+                     time_ns,
+                     {thread * STACKS + stack, 1}};
+      sample_log_add_event(sample_log, SOURCE_CLOCK, &event);
+    }
+  }
+  ck_assert_uint_eq(sample_log->stacks->traces->len, STACKS);
+  ck_assert_uint_eq(sample_log->traces->len, (size_t)THREADS * STACKS);
+  sample_log_copy(sample_log, profile);
+  ck_assert_uint_eq(profile->traces->len, (size_t)THREADS * STACKS);
+  for (Id id = 0; id < profile->traces->len; id++) {
+    const Trace *trace = profile_trace(profile, id);
+    ck_assert_double_eq(metric_value(profile_metric(profile, SOURCE_CLOCK), id).weight,
+                        ROUNDS * (trace->thread * STACKS + trace->locations[0]));
+  }
+  ck_assert_str_eq(profile_function(profile, physical_function(profile, 0))->name, "[no stack]");
+  end();
+}
+END_TEST
+
 UNIT_SUITE("outside", throttled_and_dropped_time_each_get_their_cause,
            a_thread_with_two_counters_counts_once,
-           an_hour_takes_no_more_room_than_two_minutes_and_keeps_its_sum)
+           an_hour_takes_no_more_room_than_two_minutes_and_keeps_its_sum,
+           threads_that_come_and_go_share_their_stacks_and_keep_their_samples)

@@ -1,13 +1,8 @@
 #include "record/outside/converter.h"
 
-#include "model/events.h"
 #include "record/clock.h"
 
 #include <sys/sysmacros.h>
-
-/* How many events a metric may have beyond one for each trace, before its times become coarser.
- * That is a minute of one busy thread at the default rate, and keeps a long recording small. */
-enum { SPARE_EVENTS = 1 << 16 };
 
 /* Throttling ends at the next tick. If it seems to last longer, the thread was not running. */
 #define LONGEST_TICK_NS (10 * MILLISECOND_NS)
@@ -22,6 +17,7 @@ enum { SEEN_COUNT = 4093 };
 
 struct Converter {
   Family *family;
+  SampleLog *log;
   int64_t start_ns;
   Receipts receipts;
   GHashTable *throttled_since; /* by stream */
@@ -29,9 +25,10 @@ struct Converter {
   Seen seen[SEEN_COUNT];
 };
 
-Converter *converter_new(Family *family) {
+Converter *converter_new(Family *family, SampleLog *log) {
   Converter *converter = g_new0(Converter, 1);
   converter->family = family;
+  converter->log = log;
   converter->start_ns = INT64_MAX;
   converter->throttled_since = g_hash_table_new(NULL, NULL);
   converter->places = g_array_new(FALSE, FALSE, sizeof(StackPlace));
@@ -119,15 +116,9 @@ static Id add_trace(Converter *converter, const Arrival *arrival, const StackSam
                  .activity = sample->is_in_kernel ? ACTIVITY_KERNEL : ACTIVITY_RUNNING,
                  .is_past_stall = is_past_stall(family->plan, arrival->source, sample),
                  .is_truncated = outcome != STACK_WHOLE};
-  return profile_add_trace(family->profile, &trace);
-}
-
-static void add_event(Profile *profile, Id metric, const Event *event) {
-  profile_add_event(profile, metric, event);
-  guint traces = profile->traces->len;
-  /* Each joining sorts them all, so it must leave room in proportion. */
-  if (profile_metric(profile, metric)->events->len > traces + MAX(traces / 2, SPARE_EVENTS))
-    metric_coarsen_events(profile_metric(profile, metric), traces + SPARE_EVENTS / 2);
+  if (!arrival->task->traces)
+    arrival->task->traces = g_hash_table_new(NULL, NULL);
+  return sample_log_add_trace(converter->log, &trace, arrival->task->traces);
 }
 
 static void take_sample(Converter *converter, const Arrival *arrival) {
@@ -145,7 +136,7 @@ static void take_sample(Converter *converter, const Arrival *arrival) {
                  .from_ns = time_ns,
                  .to_ns = time_ns,
                  .value = {.weight = sample.weight, .samples = 1}};
-  add_event(family->profile, source, &event);
+  sample_log_add_event(converter->log, source, &event);
   converter->receipts.sources[source].samples++;
   converter->receipts.sources[source].weight += sample.weight;
   Process *process = profile_process(family->profile, arrival->member->process);

@@ -1,9 +1,10 @@
-/* Turns the kernel's records into a profile's samples, and counts what went missing. */
+/* Turns the kernel's records into samples, and counts what went missing. */
 #ifndef BPROF_RECORD_OUTSIDE_CONVERTER_H
 #define BPROF_RECORD_OUTSIDE_CONVERTER_H
 
 #include "record/outside/copied_stack.h"
 #include "record/outside/family.h"
+#include "record/outside/sample_log.h"
 
 typedef struct {
   struct {
@@ -18,8 +19,9 @@ typedef struct {
 
 typedef struct Converter Converter;
 
-/* Adds a metric to the family's profile for each source of its plan, with the source as its id. */
-Converter *converter_new(Family *family);
+/* Adds a metric to the family's profile for each source of its plan, with the source as its id.
+ * The samples go into the log. */
+Converter *converter_new(Family *family, SampleLog *log);
 void converter_free(Converter *converter);
 
 /* Samples before this moment, or before this call, are dropped. */

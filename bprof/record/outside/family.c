@@ -6,6 +6,7 @@
 
 static void free_task(void *entry) {
   g_clear_pointer(&((Task *)entry)->counters, g_hash_table_unref);
+  g_clear_pointer(&((Task *)entry)->traces, g_hash_table_unref);
   g_free(entry);
 }
 

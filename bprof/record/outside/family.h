@@ -26,8 +26,8 @@ typedef struct {
 typedef struct {
   pid_t tid;
   const char *name;
-  Id thread;            /* NO_ID before its first sample */
-  GHashTable *counters; /* for the converter; or NULL */
+  Id thread;                     /* NO_ID before its first sample */
+  GHashTable *counters, *traces; /* for the converter; or NULL */
 } Task;
 
 typedef struct {

@@ -23,6 +23,7 @@ typedef struct {
   struct rlimit given_limits[G_N_ELEMENTS(LIMITS)];
   Profile *profile;
   Family *family;
+  SampleLog *log;
   Converter *converter;
   Rings *rings;
   Counters *counters;
@@ -185,6 +186,8 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile,
                  G_GNUC_UNUSED GError **error) {
   Outside *outside = (Outside *)recorder;
   Profile *own = outside->profile;
+  sample_log_copy(outside->log, own);
+  g_clear_pointer(&outside->log, sample_log_free);
   family_end(outside->family);
   Usage usage = {.reaped_ns = target->is_attached ? 0 : target->cpu_ns,
                  .faults = outside->faults - outside->faults_before};
@@ -207,6 +210,7 @@ static void free_outside(Recorder *recorder) {
   g_clear_pointer(&outside->rings, rings_free);
   g_clear_pointer(&recorder->descriptors, g_array_unref);
   converter_free(outside->converter);
+  g_clear_pointer(&outside->log, sample_log_free);
   family_free(outside->family);
   profile_free(outside->profile);
   for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++)
@@ -226,6 +230,7 @@ Recorder *outside_recorder_new(const RecordOptions *options, GError **error) {
   for (size_t i = 0; i < G_N_ELEMENTS(LIMITS); i++)
     getrlimit(LIMITS[i], &outside->given_limits[i]);
   outside->family = family_new(outside->profile, &outside->plan);
-  outside->converter = converter_new(outside->family);
+  outside->log = sample_log_new();
+  outside->converter = converter_new(outside->family, outside->log);
   return &outside->recorder;
 }
