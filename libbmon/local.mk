@@ -80,7 +80,7 @@ libbmon/libunwind_image.c: libbmon/embed_libunwind.sh $(UNWIND_LIBRARY) Makefile
 # real code, and the handler may call only what it is known to, without the lazy binder.
 # Reading two words as one vector, just after they were written, stalls the stack walk.
 BMON_CFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto \
-  -fno-tree-slp-vectorize \
+  -fno-tree-slp-vectorize -fno-function-sections \
   -ftls-model=initial-exec -fno-stack-protector -fno-sanitize=all \
   -fasynchronous-unwind-tables -Wno-unused-parameter $(UNWIND_CPPFLAGS)
 libbmon/%.o: override CFLAGS += $(BMON_CFLAGS)
@@ -112,8 +112,13 @@ BMON_LINK_PRELOAD = $(CC) -shared $(filter-out -fsanitize=%,$(LDFLAGS)) \
 libbmon/libbmon-preload.so: $(BMON_PRELOAD_OBJS)
 	$(AM_V_CCLD)$(BMON_LINK_PRELOAD)
 
+# By its section, the handler knows a sample that is of this code.
+CLEANFILES += libbmon/heap/tracking.o
+libbmon/heap/tracking.o: $(patsubst %.c,%.o,$(filter %.c,$(BMON_HEAP)))
+	$(AM_V_GEN)$(BMON_PRELINK) && $(OBJCOPY) --rename-section .text=bmon_tracking $@
+
 # Only --heap preloads this one, so no other run has malloc interposed.
-libbmon/heap/libbmon-preload.so: $(BMON_PRELOAD_OBJS) $(patsubst %.c,%.o,$(filter %.c,$(BMON_HEAP)))
+libbmon/heap/libbmon-preload.so: $(BMON_PRELOAD_OBJS) libbmon/heap/tracking.o
 	$(AM_V_CCLD)$(BMON_LINK_PRELOAD)
 
 bmonlibdir = $(libdir)

@@ -1,5 +1,6 @@
 #include "runtime.h"
 
+#include "bmon_losses.h"
 #include "calls.h"
 #include "errand.h"
 #include "identity.h"
@@ -27,6 +28,7 @@ enum { EXIT_PATIENCE_NS = 2000000000 };
 static SetPaused *other_copy;
 
 __attribute__((weak)) void heap_start(void) {}
+__attribute__((weak)) void heap_finish(void) {}
 __attribute__((weak)) void heap_forget_after_fork(void) {}
 
 static void follow_pause(void) {
@@ -160,6 +162,8 @@ static bool wait_for_writers(void) {
 static void finish_profile(int status, void *unused) {
   if (!process_is_ours() || !process.sampling)
     return;
+  errand_begin(current_thread, LOSS_OUTSIDE_LIFE);
+  heap_finish();
   threads_explain_rest();
   if (!atomic_exchange(&process.sampling, false))
     return;

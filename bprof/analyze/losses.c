@@ -53,8 +53,7 @@ static const Wording WORDINGS[] = {
      "use bprof --record --outside"},
     {LOSS_ENDING_THREADS,
      "it went to the last steps of ending threads, such as freeing their memory, or to threads "
-     "that "
-     "started out of libbmon's sight",
+     "that started out of libbmon's sight",
      "use bprof --record --outside"},
     {LOSS_ADDRESS_SPACE, "the limit on address space left no room to sample every thread",
      "raise ulimit -v, or use bprof --record --outside"},

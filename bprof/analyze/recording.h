@@ -8,7 +8,7 @@ typedef struct {
   double cpu_ns, paused_ns, overflow_ns;
   double elapsed_ns;  /* of the longest-lived process */
   double asked_hz;    /* the mean by CPU time; 0 if unknown */
-  double achieved_hz; /* samples for each second of CPU time; 0 if unknown */
+  double achieved_hz; /* samples for each second of the program's own CPU time; 0 if unknown */
   unsigned runs;
   bool uses_perf_clock, perf_was_refused;
   bool has_copied_stacks; /* some process was recorded from outside */

@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/notes.h"
 #include "base/text.h"
+#include "record/executable.h"
 #include "source/project.h"
 
 enum { FEW_SAMPLES = 10 };
@@ -35,10 +36,6 @@ static const char *remedy_for_few_samples(const Profile *profile, const Recordin
 
 static void warn_of_short_run(const Profile *profile, double samples) {
   Recording recording = recording_of(profile);
-  Id metric = profile_find_metric(profile, METRIC_CPU);
-  /* That of programs which were never entered belongs to no process. */
-  if (metric != NO_ID)
-    recording.cpu_ns = MAX(recording.cpu_ns, profile_metric(profile, metric)->unsampled);
   g_autofree char *count = samples ? g_strdup_printf("only %.0f", samples) : g_strdup("no");
   g_autofree char *cpu = format_time(recording.cpu_ns);
   g_autofree char *elapsed = format_time(recording.elapsed_ns);
@@ -77,6 +74,19 @@ void warn_if_in_step(const Profile *profile) {
                    : "sample at 1000 Hz, with bprof --record or BPROF_HZ=1000");
 }
 
+static void warn_of_empty_filters(const Profile *profile, const Options *options) {
+  const char *given[] = {options->focus.pattern ? "--focus" : NULL,
+                         options->ignore.pattern ? "--ignore" : NULL,
+                         options->thread ? "--thread" : NULL};
+  g_autoptr(GString) filters = g_string_new(NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(given); i++)
+    if (given[i])
+      g_string_append_printf(filters, "%s%s", filters->len ? " and " : "", given[i]);
+  note_warning("no sample of %s passes %s; --flat lists the functions, --lines the lines, and "
+               "--info the threads",
+               profile_name(profile), filters->str);
+}
+
 void warn_if_empty(const Profile *profile, const Options *options) {
   Tally total = {0};
   bool has_weight = false;
@@ -87,9 +97,7 @@ void warn_if_empty(const Profile *profile, const Options *options) {
   }
   if (options_filter_stacks(options) || options->thread) {
     if (!has_weight)
-      note_warning("no sample of %s passes --focus, --ignore and --thread; --flat lists the "
-                   "functions, --lines the lines, and --info the threads",
-                   profile_name(profile));
+      warn_of_empty_filters(profile, options);
   } else if (noise_of(profile).heap_period && profile->processes->len > 0) {
     if (total.samples < FEW_SAMPLES && profile_shown_metric(profile)->period > 1)
       note_warning("%s has only %.0f sample%s of %s; record it with --heap=1 to count every block",
@@ -166,10 +174,22 @@ static bool lacks_own_lines(const Module *program, const File *example) {
                                                 g_str_has_prefix(example->path, "/rustc/")));
 }
 
+/* Its unwind data goes with its debug data. */
+static bool is_stripped_go(const Module *program) {
+  return program && program->state == MODULE_NO_LINES &&
+         executable_kind(program->path) == EXECUTABLE_GO;
+}
+
+#define STRIPPED_GO                                                                                \
+  "%s is a Go program without debug data, and so has no lines and no callers; "                    \
+  "build it without -ldflags='-s -w', and do not strip it"
+
 void advise_debug_build(const Profile *profile) {
   const Module *program = main_program(profile);
-  if (profile->processes->len > 0 && lacks_own_lines(program, example_source(profile)) &&
-      !is_system_program(program))
+  if (profile->processes->len > 0 && is_stripped_go(program))
+    note_info(STRIPPED_GO, program->path);
+  else if (profile->processes->len > 0 && lacks_own_lines(program, example_source(profile)) &&
+           !is_system_program(program))
     note_info("%s has no debug data, and so no lines; %s and do not strip it", program->path,
               debug_build_advice(program->path));
 }
@@ -179,6 +199,8 @@ bool explain_no_sources(const Profile *profile, GError **error) {
   const File *example = example_source(profile);
   const char *name = program ? program->path : profile_name(profile);
   bool lacks_lines = lacks_own_lines(program, example);
+  if (lacks_lines && is_stripped_go(program))
+    return fail(error, STRIPPED_GO, name);
   if (lacks_lines && is_system_program(program))
     return fail(error,
                 "none of your sources had code in this run of %s, so there is nothing to annotate; "

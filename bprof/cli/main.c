@@ -65,6 +65,8 @@ static int report_on_recording(Options *options, char *path, SourceTree *tree, G
 static int record_and_report(Options *options, SourceTree *tree, GError **error) {
   CommandOutcome *outcome = guard_command_status();
   g_autofree char *path = record_command(&options->record, outcome, error);
+  if (failure_status(*error) == STATUS_USAGE)
+    outcome->status = STATUS_USAGE;
   bool is_judged = options->has_limit && outcome->status == 0;
   options->has_limit = is_judged;
   if (is_judged)

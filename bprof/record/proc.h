@@ -52,7 +52,13 @@ void proc_add_all_children(pid_t pid, GArray *children);
 /* The command line, interned and with spaces between its words; NULL once the thread has ended. */
 const char *proc_command(pid_t tid);
 
-typedef enum { STAT_FLAGS = 9, STAT_MINOR_FAULTS = 10, STAT_MAJOR_FAULTS = 12 } StatField;
+typedef enum {
+  STAT_FLAGS = 9,
+  STAT_MINOR_FAULTS = 10,
+  STAT_MAJOR_FAULTS = 12,
+  STAT_CHILDREN_USER_TIME = 16,
+  STAT_CHILDREN_KERNEL_TIME = 17,
+} StatField;
 
 /* A number from /proc/PID/stat; 0 once the process is gone. */
 uint64_t proc_stat_field(pid_t pid, StatField field);

@@ -180,9 +180,8 @@ void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn
   print_losses(totals, screen, out);
 }
 
-void print_few_lines(const Totals *totals, const char *title, guint count, const Screen *screen,
-                     FILE *out) {
-  Measure order = line_order(totals, &(ViewOptions){0});
+void print_few_lines(const Totals *totals, Measure order, const char *title, guint count,
+                     const Screen *screen, FILE *out) {
   g_autoptr(LineTexts) texts = line_texts_new(totals->profile);
   g_autoptr(Table) table = table_new(screen);
   LineTable lines = {totals, NULL,  order, !screen->width || screen->width >= WIDE_SCREEN,

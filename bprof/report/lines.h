@@ -10,7 +10,7 @@ typedef enum { WHY_NEVER, WHY_IF_KNOWN, WHY_ALWAYS } WhyColumn;
 void print_hot_lines(const Totals *totals, const ViewOptions *options, WhyColumn why, FILE *out);
 
 /* One sentence with the total, and the heaviest lines. */
-void print_few_lines(const Totals *totals, const char *title, guint count, const Screen *screen,
-                     FILE *out);
+void print_few_lines(const Totals *totals, Measure order, const char *title, guint count,
+                     const Screen *screen, FILE *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "../errand.h"
 #include "../runtime.h"
+#include "../sigsafe/overhead.h"
 #include "../sigsafe/process.h"
 #include "../sigsafe/store.h"
 #include "../sigsafe/tree.h"
@@ -10,6 +11,7 @@
 #include "memo.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/single_threaded.h>
 
@@ -19,11 +21,16 @@ enum { MOST_OWN_FRAMES = 8 };
 /* Where every block is picked, the count only has to differ from one pick to the next. */
 enum { SERIAL_MASK = 0xffffff };
 
+/* The linker gives a section's bounds these names. */
+extern const char __start_bmon_tracking[] __attribute__((visibility("hidden")));
+extern const char __stop_bmon_tracking[] __attribute__((visibility("hidden")));
+
 __thread int64_t bytes_to_pick;
 static __thread uint64_t random_state; /* 0 until the thread's first gap is drawn */
 static __thread bool is_inside;        /* so a signal handler that allocates is not counted */
 
-static uint64_t mean_bytes; /* 0 until we have started */
+static uint64_t mean_bytes;       /* 0 until we have started */
+static FILE *standard_streams[2]; /* libc's own, which outlive any change of stdin and stdout */
 static pthread_mutex_t lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 
 typedef struct {
@@ -43,6 +50,15 @@ void heap_forget_after_fork(void) {
 void heap_start(void) {
   const char *text = secure_getenv(BMON_ENV_HEAP);
   mean_bytes = text ? strtoull(text, NULL, 10) : 0;
+  tracking_code = (CodeRange){(uintptr_t)__start_bmon_tracking, (uintptr_t)__stop_bmon_tracking};
+  standard_streams[0] = stdin;
+  standard_streams[1] = stdout;
+}
+
+/* libc never frees their buffers, and the line that first printed has not leaked one. */
+void heap_finish(void) {
+  for (size_t i = 0; i < sizeof standard_streams / sizeof *standard_streams; i++)
+    track_free(standard_streams[i]->_IO_buf_base);
 }
 
 /* A lone thread needs no lock, as in libc's own malloc. Returns what unlock_books takes. */

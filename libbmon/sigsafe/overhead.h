@@ -4,12 +4,12 @@
 
 #include "state.h"
 
-/* The code that counts calls, once it has counted any. */
 typedef struct {
   uintptr_t start, end;
-} CountingCode;
+} CodeRange;
 
-extern CountingCode counting_code;
+/* The code that counts calls, once it has counted any; and that of heap/, under --heap. */
+extern CodeRange counting_code, tracking_code;
 
 /* The loss to note for a sample that is of such time; else NULL. */
 const char *overhead_cause(const Thread *thread, const mcontext_t *context);

@@ -4,6 +4,8 @@
 #include "derive.h"
 #include "state.h"
 
+#include <sys/auxv.h>
+
 enum { SET_BITS = 13, WAYS = 4 };
 
 typedef struct {
@@ -51,6 +53,14 @@ static bool is_plain(const Rule *rule) {
          !rule->cfa.load && is_slot(rule->pc, base) && (keeps_fp || is_slot(rule->fp, base));
 }
 
+/* It has no unwind data, and calls the constructors of all libraries. */
+static bool is_loader_entry(const Module *module, uintptr_t address) {
+  enum { ENTRY_CODE_SIZE = 64 };
+  uintptr_t base = getauxval(AT_BASE);
+  return base && module->start == base &&
+         address - (base + ((const ElfW(Ehdr) *)base)->e_entry) < ENTRY_CODE_SIZE;
+}
+
 static Rule make_rule(const Module *module, uintptr_t address) {
   if (!module_holds(module, address, 1, PF_X))
     return (Rule){.kind = RULE_NOT_CODE};
@@ -58,6 +68,8 @@ static Rule make_rule(const Module *module, uintptr_t address) {
       code_matches(module, address + 1, arch_is_signal_return))
     return (Rule){.kind = RULE_SIGNAL};
   Rule rule = derive_rule(module, address & -(uintptr_t)CODE_ALIGNMENT);
+  if (rule.kind == RULE_UNKNOWN && is_loader_entry(module, address))
+    return (Rule){.kind = RULE_OUTERMOST};
   if (rule.kind == RULE_UNKNOWN && code_matches(module, address, arch_is_stub))
     return (Rule){STUB_RULE, .fp = {.base = REGISTER_FP}, .spare = {.base = REGISTER_SPARE}};
   rule.is_plain = is_plain(&rule);

@@ -25,6 +25,15 @@ def build_own(work, source, **more):
     work.build(f"outside/{source}", "record/spin.h", bmon=False, **more)
 
 
+def build_dispatcher(work):
+    build_own(work, "dispatcher.c", libs=["-pthread"])
+
+
+def dispatcher_truth(work):
+    """The seconds of its own work, and of all."""
+    return [float(word) for word in (work / "truth.txt").read_text().split()]
+
+
 def build_service(work):
     build_own(work, "service.c", output="service", libs=["-pthread", "-ldl"])
     build_own(work, "library.c", output="library.so", flags=["-O1", "-g", "-shared", "-fPIC"])

@@ -179,6 +179,27 @@ def test_the_summary_and_the_copy(blocks):
     assert blocks.column("blocks.c.bprof")[blocks.line_of("blocks.c", "churn */")] == "95.4M"
 
 
+def test_a_tidy_program_has_no_leak_and_no_cut_stack(work):
+    work.build("heap/tidy.cpp", cc="g++", bmon=False)
+    summary = work.bprof("--record", "--heap=1", "./prog").stderr
+    assert "Truncated" not in summary
+    (libraries,) = summary.split("perhaps leaked")[1].splitlines()[1:]
+    assert libraries.startswith("Outside your sources") and "(100.0%)" in libraries
+
+
+@pytest.mark.parametrize("heap", ["--heap=1", "--heap=64"])
+def test_the_time_that_tracking_takes_is_on_no_line(work, heap):
+    machine.require("perf")
+    work.build("heap/tidy.cpp", cc="g++", bmon=False)
+    record(work, "./prog", heap=heap)
+    flat = work.view("--flat", "-n", 0, "--metric=cpu")
+    assert not [row for row in flat["rows"] if re.search("track_|memo_|_gap", row["function"])]
+    info = work.view("--info", "--metric=cpu")
+    tracking = sum(loss["weight"] for loss in info["losses"] if loss["cause"] == "tracking-heap")
+    assert tracking > 0.2 * info["cpu_time"]
+    assert info["achieved_hz"] == pytest.approx(1e9 * info["samples"] / (info["cpu_time"] - tracking))
+
+
 @pytest.mark.parametrize("form", ["pprof", "bmon"])
 def test_an_export_keeps_every_metric(blocks, form):
     record(blocks, "./prog")

@@ -7,8 +7,8 @@ import pytest
 
 import machine
 from harness import weight
-from outside_support import (OUTSIDE, assert_lines, assert_seconds, attached, build_own, losses,
-                             on_line)
+from outside_support import (OUTSIDE, assert_lines, assert_seconds, attached, build_dispatcher,
+                             build_own, dispatcher_truth, losses, on_line)
 from outside_support import work_with_perf  # noqa: F401
 from record_support import build, held, near
 
@@ -72,6 +72,23 @@ def test_go_stacks_are_whole_across_the_runtimes_switches(work):
         assert_seconds(work, weight(flat, "inclusive", function="main.compute"), 0.3)
         assert_lines(work, ("goroutines.go", "on the other stack", 0.2))
         assert flat["truncated"] <= 0.03 * flat["samples"]
+
+
+def test_a_stripped_go_program_is_named_as_such(work):
+    work.copy("outside/goroutines.go")
+    work.run("go", "build", "-ldflags=-s -w", "-o", "prog", "goroutines.go",
+             env={"GOCACHE": str(work / "go")})
+    assert "without -ldflags='-s -w'" in work.bprof("--record", "./prog").stderr
+
+
+@pytest.mark.parametrize("jobs", ["threads", "forks"])
+@pytest.mark.parametrize("shell", [[], ["sh", "-c", '"$@"; true', "sh"]], ids=["command", "child"])
+def test_brief_jobs_take_no_samples_from_the_thread_that_starts_them(work, jobs, shell):
+    build_dispatcher(work)
+    work.bprof(*OUTSIDE, *shell, "./prog", jobs, 1500)
+    own, _ = dispatcher_truth(work)
+    measured = on_line(work, work.view("--lines", "-n0"), "dispatcher.c", "own work */") / 1e9
+    assert measured == pytest.approx(own, rel=0.3)
 
 
 def test_kernel_time_is_on_the_calling_line(work):

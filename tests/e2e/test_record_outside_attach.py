@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 import machine
-from outside_support import (assert_lines, attached, build_service, on_line)
+from outside_support import (assert_lines, attached, build_dispatcher, build_service,
+                             dispatcher_truth, losses, on_line)
 from outside_support import work_with_perf  # noqa: F401
 from record_support import build, held
 
@@ -29,6 +30,19 @@ def test_old_and_new_threads_libraries_and_children_are_recorded(work, idle_thre
     view = assert_lines(work, *SERVICE)
     assert on_line(work, view, "service.c", "before") == 0
     assert "newcomer" in [thread["name"] for thread in work.view("--info")["threads"]]
+
+
+def test_thousands_of_brief_children_count_in_full_and_take_no_room(work):
+    build_dispatcher(work)
+    with held(work, "./prog", "forks", 4000, "hold") as process:
+        with attached(work, process) as recorder:
+            pass
+    _, whole = dispatcher_truth(work)
+    info = work.view("--info")
+    assert info["cpu_time"] / 1e9 == pytest.approx(whole, rel=0.01, abs=0.08)
+    assert info["cpu_time"] == pytest.approx(info["total"] + sum(losses(work).values()), rel=0.01)
+    unlisted = int(re.search(r"(\d+) brief processes", recorder.messages)[1])
+    assert len(info["processes"]) + unlisted == 4001 and unlisted > 1000
 
 
 def test_process_whose_main_thread_has_ended(work):

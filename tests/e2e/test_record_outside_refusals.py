@@ -50,8 +50,8 @@ def test_rate_stays_below_the_kernels_limit(work):
 
 
 def test_unknown_event(work):
-    result = work.bprof("--record", "--event=pagefaults", "touch", "ran", status=None)
-    assert result.returncode != 0 and not (work / "ran").exists()
+    result = work.bprof("--record", "--event=pagefaults", "touch", "ran", status=2)
+    assert not (work / "ran").exists()
     assert re.search("unknown event 'pagefaults'.*page-faults.*branch-misses", result.stderr)
 
 
@@ -72,6 +72,7 @@ def test_too_few_descriptors_and_the_number_that_is_enough(work):
     with held(work, "./service", 100) as process:
         command = ["bprof", "--no-report", f"--attach={process.pid}", "--duration=0.05"]
         message = work.run("prlimit", "--nofile=64", *command, status=1).stderr
+        assert "too few file" in work.run("prlimit", "--nofile=8", *command, status=1).stderr
         assert profiles(work.path) == []
         enough = re.search(r"too few file descriptors.* is 64;.*prlimit.* (--nofile=\d+)", message)
         work.run("prlimit", enough[1], *command)

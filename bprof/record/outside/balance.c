@@ -17,7 +17,7 @@ static void explain(Metric *metric, double *left, const char *cause, const char 
   *left -= weight;
 }
 
-/* What processes ran after we last read their clocks. A command's are counted when they are reaped.
+/* What processes ran after we last read their clocks. It is counted when they are reaped.
  * The counters miss nothing either, but they also count time that a hypervisor took. */
 static double unseen_cpu_ns(const Family *family, double counted_ns, double reaped_ns) {
   const Profile *profile = family->profile;
@@ -123,6 +123,10 @@ void settle_balance(const Family *family, const Receipts *receipts, const Counte
   settle_clock(family, receipts, counts[SOURCE_CLOCK], usage.reaped_ns, lost * (1 - event_share));
   if (family->plan->event)
     settle_event(family, receipts, counts[SOURCE_EVENT], usage.faults, lost > 0);
+  if (family->unlisted_count > 0)
+    note_info(
+        "%u brief processes have no sample, and are not listed; their time counts as unsampled",
+        family->unlisted_count);
   warn_of_missing_samples(receipts, lost, samples);
   warn_of_missing_frames(family->plan, receipts->stacks, samples);
 }

@@ -7,7 +7,7 @@
 
 /* What the kernel has charged the target with, apart from our counters. */
 typedef struct {
-  double reaped_ns; /* the CPU time of a command's ended processes, or 0 */
+  double reaped_ns; /* the CPU time of the target and of those it has waited for, as far as known */
   double faults;    /* as faults.h counts them */
 } Usage;
 

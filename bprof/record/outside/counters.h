@@ -18,6 +18,11 @@ void counters_free(Counters *counters);
 /* Sampling starts at once, or else at the thread's exec. Returns 0, or the errno of the failure. */
 int counters_add_thread(Counters *counters, pid_t tid, bool awaits_exec);
 
+/* To switch between a thread and one that has inherited all its counters, the kernel swaps their
+ * sets. A brief child would so take the period that its parent has begun, and end with it. This
+ * gives the thread a counter that nobody inherits. Returns its descriptor, or -1. */
+int counters_keep_apart(pid_t tid);
+
 /* How many descriptors each thread takes. */
 size_t counters_per_thread(const Counters *counters);
 

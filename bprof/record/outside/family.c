@@ -1,13 +1,23 @@
 #include "record/outside/family.h"
 
 #include "record/clock.h"
+#include "record/outside/counters.h"
 #include "record/proc.h"
 #include "unwind/mapped_file.h"
 
+#include <unistd.h>
+
+/* Past this many processes, one that has ended within two periods and has no sample gives its entry
+ * to the next. A shell may start a million of those in an hour. */
+enum { LISTED_PROCESSES = 1000 };
+
 static void free_task(void *entry) {
-  g_clear_pointer(&((Task *)entry)->counters, g_hash_table_unref);
-  g_clear_pointer(&((Task *)entry)->traces, g_hash_table_unref);
-  g_free(entry);
+  Task *task = entry;
+  if (task->own_counter >= 0)
+    close(task->own_counter);
+  g_clear_pointer(&task->counters, g_hash_table_unref);
+  g_clear_pointer(&task->traces, g_hash_table_unref);
+  g_free(task);
 }
 
 static void free_member(void *entry) {
@@ -24,12 +34,14 @@ Family *family_new(Profile *profile, const Plan *plan) {
                    .members = g_hash_table_new_full(NULL, NULL, NULL, free_member),
                    .modules = g_hash_table_new(NULL, NULL),
                    .epoch_ns = clock_ns(CLOCK_REALTIME) - now_ns(),
-                   .privileged = g_array_new(FALSE, FALSE, sizeof(Loss))};
+                   .privileged = g_array_new(FALSE, FALSE, sizeof(Loss)),
+                   .spare_processes = g_array_new(FALSE, FALSE, sizeof(Id))};
   return g_memdup2(&family, sizeof family);
 }
 
 void family_free(Family *family) {
   g_array_unref(family->privileged);
+  g_array_unref(family->spare_processes);
   g_hash_table_unref(family->modules);
   g_hash_table_unref(family->members);
   unwind_tables_free(family->tables);
@@ -52,7 +64,7 @@ static Process *process_of(const Family *family, const Member *member) {
 }
 
 static void begin_process(Family *family, Member *member, int64_t time) {
-  Process process = {.host = g_get_host_name(),
+  Process process = {.host = intern(g_get_host_name()),
                      .program = NO_ID,
                      .pid = member->pid,
                      .start_ns = time + family->epoch_ns,
@@ -62,7 +74,17 @@ static void begin_process(Family *family, Member *member, int64_t time) {
                      .is_first = family->profile->processes->len == 0,
                      .uses_perf_clock = true,
                      .is_from_outside = true};
-  member->process = profile_add_process(family->profile, &process);
+  member->has_samples = false;
+  GArray *spares = family->spare_processes;
+  if (spares->len == 0) {
+    member->process = profile_add_process(family->profile, &process);
+    return;
+  }
+  member->process = g_array_index(spares, Id, spares->len - 1);
+  g_array_set_size(spares, spares->len - 1);
+  family->unseen_ns += (double)process_of(family, member)->cpu_ns;
+  family->unlisted_count++;
+  *process_of(family, member) = process;
 }
 
 /* Its last moments may have passed unseen, but they were sampled. */
@@ -77,6 +99,13 @@ static void end_process(Family *family, const Member *member) {
   g_array_append_val(family->privileged, loss);
 }
 
+static void forget_member(Family *family, const Member *member) {
+  end_process(family, member);
+  if (member->process >= LISTED_PROCESSES && !member->has_samples && !member->privileged_name &&
+      process_of(family, member)->cpu_ns < 2 * family->plan->period_ns)
+    g_array_append_val(family->spare_processes, member->process);
+}
+
 static Member *find_member(const Family *family, pid_t pid) {
   return g_hash_table_lookup(family->members, GINT_TO_POINTER(pid));
 }
@@ -84,7 +113,7 @@ static Member *find_member(const Family *family, pid_t pid) {
 static Member *add_member(Family *family, pid_t pid, int64_t time) {
   const Member *namesake = find_member(family, pid);
   if (namesake)
-    end_process(family, namesake);
+    forget_member(family, namesake);
   Member *member = g_new(Member, 1);
   *member = (Member){.pid = pid,
                      .mappings = mappings_new(),
@@ -123,7 +152,7 @@ Member *family_member(Family *family, pid_t pid, int64_t now) {
 
 static Task *add_task(Family *family, Member *member, pid_t tid, const char *name) {
   Task *task = g_new(Task, 1);
-  *task = (Task){.tid = tid, .name = name, .thread = NO_ID};
+  *task = (Task){.tid = tid, .name = name, .thread = NO_ID, .own_counter = -1};
   g_hash_table_insert(member->tasks, GINT_TO_POINTER(tid), task);
   family->task_count++;
   return task;
@@ -140,11 +169,12 @@ Task *family_task(Family *family, Member *member, pid_t tid) {
   return task ? task : add_task(family, member, tid, read_name(member->pid, tid));
 }
 
-Id family_thread(Family *family, const Member *member, Task *task) {
+Id family_thread(Family *family, Member *member, Task *task) {
   if (task->thread == NO_ID) {
     Thread thread = {
         .name = task->name, .tid = task->tid, .pid = member->pid, .process = member->process};
     task->thread = profile_add_thread(family->profile, &thread);
+    member->has_samples = true;
   }
   return task->thread;
 }
@@ -174,15 +204,12 @@ static void set_program(Family *family, Member *member, pid_t tid, const Mapping
 
 /* A program that ran too briefly for a sample, as between fork and exec, is not worth an entry. */
 static void change_program(Family *family, Member *member, int64_t time) {
-  bool has_samples = process_of(family, member)->cpu_samples > 0;
   Task *task;
   GHashTableIter iterator;
   for (g_hash_table_iter_init(&iterator, member->tasks);
-       g_hash_table_iter_next(&iterator, NULL, (void **)&task);) {
-    has_samples |= task->thread != NO_ID;
+       g_hash_table_iter_next(&iterator, NULL, (void **)&task);)
     task->thread = NO_ID;
-  }
-  if (has_samples) {
+  if (member->has_samples) {
     end_process(family, member);
     process_of(family, member)->latest_ns = time + family->epoch_ns;
     member->cpu_before_ns += (int64_t)process_of(family, member)->cpu_ns;
@@ -232,8 +259,9 @@ void family_begin(Family *family, int64_t now) {
   }
 }
 
-void family_fork(Family *family, Member *parent, const Task *forker, pid_t pid, pid_t tid,
-                 int64_t time) {
+void family_fork(Family *family, Member *parent, Task *forker, pid_t pid, pid_t tid, int64_t time) {
+  if (forker->own_counter < 0)
+    forker->own_counter = counters_keep_apart(forker->tid);
   Member *member = parent;
   if (pid != parent->pid) {
     member = add_member(family, pid, time);
@@ -315,7 +343,7 @@ void family_read_clocks(Family *family, int64_t now) {
       read_clock(family, member, now);
       continue;
     }
-    end_process(family, member);
+    forget_member(family, member);
     g_hash_table_iter_remove(&iterator);
   }
 }

@@ -15,6 +15,7 @@ typedef struct {
   GHashTable *tasks; /* by thread id */
   bool is_stale;     /* records were dropped, so its mappings may be out of date */
   bool is_gone;
+  bool has_samples;      /* `process` has */
   bool keeps_command;    /* we know the words of its next program, which may end before we look */
   int64_t cpu_before_ns; /* by its own clock, when `process` began */
   int64_t seen_ns;       /* when that clock was last read */
@@ -26,7 +27,8 @@ typedef struct {
 typedef struct {
   pid_t tid;
   const char *name;
-  Id thread;                     /* NO_ID before its first sample */
+  Id thread;       /* NO_ID before its first sample */
+  int own_counter; /* a descriptor, once it has started another; see counters_keep_apart */
   GHashTable *counters, *traces; /* for the converter; or NULL */
 } Task;
 
@@ -40,6 +42,8 @@ typedef struct {
   unsigned task_count, ended_task_count;
   double unseen_ns;   /* the most that processes can have run between our last look and their end */
   GArray *privileged; /* Loss, for each process that has run out of our sight */
+  GArray *spare_processes; /* ids of entries that may be used again */
+  unsigned unlisted_count; /* how often one was */
 } Family;
 
 /* The profile and the plan must outlive the result. */
@@ -54,7 +58,7 @@ void family_add_command(Family *family, pid_t pid, char **words, int64_t now);
 /* A process that is not known yet is looked up in /proc, and counts from now. */
 Member *family_member(Family *family, pid_t pid, int64_t now);
 Task *family_task(Family *family, Member *member, pid_t tid);
-Id family_thread(Family *family, const Member *member, Task *task);
+Id family_thread(Family *family, Member *member, Task *task);
 
 /* Reads its mappings and its program from /proc again. */
 void family_refresh(Family *family, Member *member, int64_t now);
@@ -63,8 +67,7 @@ void family_refresh(Family *family, Member *member, int64_t now);
 void family_begin(Family *family, int64_t now);
 
 /* What the kernel's records tell. */
-void family_fork(Family *family, Member *parent, const Task *forker, pid_t pid, pid_t tid,
-                 int64_t time);
+void family_fork(Family *family, Member *parent, Task *forker, pid_t pid, pid_t tid, int64_t time);
 void family_exec(Family *family, Member *member, int64_t time);
 void family_map(Family *family, Member *member, pid_t tid, Mapping *mapping, int64_t time);
 void family_rename(Family *family, Task *task, const char *name);

@@ -8,6 +8,7 @@ bprof_libbprof_a_SOURCES += \
   bprof/record/outside/kernel_records.c bprof/record/outside/kernel_records.h \
   bprof/record/outside/outside.c bprof/record/outside/outside.h \
   bprof/record/outside/plan.c bprof/record/outside/plan.h \
+  bprof/record/outside/reaped.c bprof/record/outside/reaped.h \
   bprof/record/outside/refusal.c bprof/record/outside/refusal.h \
   bprof/record/outside/rings.c bprof/record/outside/rings.h \
   bprof/record/outside/sample_log.c bprof/record/outside/sample_log.h

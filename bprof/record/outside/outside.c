@@ -3,6 +3,7 @@
 #include "record/clock.h"
 #include "record/outside/balance.h"
 #include "record/outside/faults.h"
+#include "record/outside/reaped.h"
 #include "record/outside/refusal.h"
 #include "record/proc.h"
 #include "transform/merge.h"
@@ -27,6 +28,7 @@ typedef struct {
   Converter *converter;
   Rings *rings;
   Counters *counters;
+  Reaped *reaped;        /* NULL for a command */
   CounterTotals counted; /* at the start; after the stop, in between */
   uint64_t faults_before, faults;
   int64_t interval_ns, due_ns, accounts_due_ns;
@@ -94,10 +96,10 @@ static bool follow_process(Outside *outside, pid_t pid, GError **error) {
     if (g_hash_table_size(tried) == known)
       break;
   }
-  if (cause == 0 && g_hash_table_size(member->tasks) == 0)
-    cause = ESRCH;
   if (cause == 0 && !has_spare_descriptors())
     cause = EMFILE;
+  if (cause == 0 && g_hash_table_size(member->tasks) == 0)
+    cause = ESRCH;
   if (cause != 0)
     return refuse_target(pid, tids->len * counters_per_thread(outside->counters), cause, error);
   /* From here on, the kernel tells of each new mapping. */
@@ -130,6 +132,7 @@ static bool start(Recorder *recorder, const Target *target, GError **error) {
   if (!(target->is_attached ? follow_process : follow_command)(outside, target->pid, error))
     return false;
   outside->counted = counters_read(outside->counters);
+  outside->reaped = target->is_attached ? reaped_new(target->pid) : NULL;
   outside->faults = outside->faults_before = faults_so_far(plan, target);
   int64_t now = now_ns();
   family_begin(outside->family, now);
@@ -149,6 +152,8 @@ static bool is_any_ready(const GArray *descriptors) {
 static void read_accounts(Outside *outside, int64_t now) {
   enum { PAUSE_FOR_EACH_NS = 200000 };
   family_read_clocks(outside->family, now);
+  if (outside->reaped && outside->profile->processes->len > 1)
+    reaped_look(outside->reaped);
   uint64_t faults = faults_so_far(&outside->plan, outside->target);
   outside->faults = MAX(outside->faults, faults);
   outside->accounts_due_ns =
@@ -182,6 +187,15 @@ static void stop(Recorder *recorder) {
   g_clear_pointer(&outside->counters, counters_free);
 }
 
+/* Over all the programs that it has run. */
+static double own_cpu_ns(const Profile *profile, pid_t pid) {
+  double sum = 0;
+  for (Id id = 0; id < profile->processes->len; id++)
+    if ((pid_t)profile_process(profile, id)->pid == pid)
+      sum += (double)profile_process(profile, id)->cpu_ns;
+  return sum;
+}
+
 static bool fill(Recorder *recorder, const Target *target, Profile *profile,
                  G_GNUC_UNUSED GError **error) {
   Outside *outside = (Outside *)recorder;
@@ -189,7 +203,9 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile,
   sample_log_copy(outside->log, own);
   g_clear_pointer(&outside->log, sample_log_free);
   family_end(outside->family);
-  Usage usage = {.reaped_ns = target->is_attached ? 0 : target->cpu_ns,
+  Usage usage = {.reaped_ns = target->is_attached
+                                  ? own_cpu_ns(own, target->pid) + reaped_ns(outside->reaped)
+                                  : target->cpu_ns,
                  .faults = outside->faults - outside->faults_before};
   settle_balance(outside->family, converter_receipts(outside->converter), &outside->counted, usage);
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();
@@ -209,6 +225,7 @@ static void free_outside(Recorder *recorder) {
   g_clear_pointer(&outside->counters, counters_free);
   g_clear_pointer(&outside->rings, rings_free);
   g_clear_pointer(&recorder->descriptors, g_array_unref);
+  g_clear_pointer(&outside->reaped, reaped_free);
   converter_free(outside->converter);
   g_clear_pointer(&outside->log, sample_log_free);
   family_free(outside->family);
