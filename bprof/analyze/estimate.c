@@ -115,7 +115,7 @@ static void spread_costs(const Graph *graph) {
       double part = (double)edge->calls / callee->calls_in;
       const Tally *whole = &callee->cost;
       edge->cost = (Tally){whole->weight * part, whole->samples * part, whole->base_weight * part,
-                           whole->base_samples * part};
+                           whole->base_samples * part, whole->squares * part};
       tally_add(&caller->cost, &edge->cost);
     }
   }

@@ -68,14 +68,20 @@ double one_sided_t(unsigned freedom) {
   return student_t(freedom, (const double[]){6.314, 2.920, 2.353}, 1.644854);
 }
 
-/* The score interval of a Poisson count. A sample of bytes varies by one period at most, however
- * large its block: a large one is nearly certain to be picked. */
+/* A sample of bytes varies by one period at most, however large its block: a large one is nearly
+ * certain to be picked. A sample of small blocks stands for far more blocks than one of large. */
+double heap_variance(const Noise *noise, const Tally *tally) {
+  return noise->is_in_bytes ? (tally->samples + tally->base_samples) * pow(noise->heap_period, 2)
+                            : tally->squares;
+}
+
+/* The score interval of a Poisson count, of equal samples that would vary as much. */
 Interval heap_interval(const Noise *noise, const Tally *tally) {
   if (is_exact(noise))
     return (Interval){tally->weight, tally->weight};
-  double unit = noise->is_in_bytes ? noise->heap_period : tally->weight / MAX(tally->samples, 1);
-  double centre = Z_95 * Z_95 / 2, half = Z_95 * sqrt(tally->samples + centre / 2);
-  double bias = noise->peak_bias * sqrt(tally->samples);
-  return (Interval){MAX(tally->weight + unit * (centre - half - bias), 0),
-                    tally->weight + unit * (centre + half)};
+  double variance = heap_variance(noise, tally);
+  double unit = noise->is_in_bytes ? noise->heap_period : variance / MAX(tally->weight, 1);
+  double centre = unit * Z_95 * Z_95 / 2, half = Z_95 * sqrt(variance + unit * centre / 2);
+  double bias = noise->peak_bias * sqrt(variance);
+  return (Interval){MAX(tally->weight + centre - half - bias, 0), tally->weight + centre + half};
 }

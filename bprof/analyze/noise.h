@@ -26,6 +26,9 @@ static inline bool is_exact(const Noise *noise) {
 double two_sided_t(unsigned freedom);
 double one_sided_t(unsigned freedom);
 
+/* Of a sampled weight of the heap, or of its difference from the base. */
+double heap_variance(const Noise *noise, const Tally *tally);
+
 /* The 95% interval of a weight of the heap. */
 Interval heap_interval(const Noise *noise, const Tally *tally);
 

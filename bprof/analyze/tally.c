@@ -4,10 +4,13 @@
 
 Tally tally_of_trace(const Profile *profile, Id trace) {
   Value value = metric_value(profile_shown_metric(profile), trace);
+  double squares = value.samples > 0 ? value.weight * value.weight / value.samples : 0;
   if (profile_trace(profile, trace)->is_base)
-    return (Tally){
-        .weight = value.weight, .base_weight = -value.weight, .base_samples = value.samples};
-  return (Tally){.weight = value.weight, .samples = value.samples};
+    return (Tally){.weight = value.weight,
+                   .base_weight = -value.weight,
+                   .base_samples = value.samples,
+                   .squares = squares};
+  return (Tally){.weight = value.weight, .samples = value.samples, .squares = squares};
 }
 
 int tally_compare(const Tally *a, const Tally *b) {

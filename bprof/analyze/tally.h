@@ -9,6 +9,7 @@ typedef struct {
   double samples;     /* taken, the base's left out */
   double base_weight; /* the base's own weight, not negated */
   double base_samples;
+  double squares; /* of each sample's weight, on both sides; those of one trace weigh the same */
 } Tally;
 
 /* One trace's part in the shown metric. */
@@ -19,6 +20,7 @@ static inline void tally_add(Tally *sum, const Tally *part) {
   sum->samples += part->samples;
   sum->base_weight += part->base_weight;
   sum->base_samples += part->base_samples;
+  sum->squares += part->squares;
 }
 
 static inline bool tally_is_empty(const Tally *tally) {

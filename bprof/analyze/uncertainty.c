@@ -9,7 +9,8 @@ Interval interval_of_share(const Totals *totals, const Tally *tally) {
   if (!totals->noise.heap_period || totals->scale <= 0)
     return share_interval(share, total->samples);
   Tally rest = {.weight = total->weight - tally->weight,
-                .samples = MAX(total->samples - tally->samples, 0)};
+                .samples = MAX(total->samples - tally->samples, 0),
+                .squares = MAX(total->squares - tally->squares, 0)};
   Interval own = heap_interval(&totals->noise, tally),
            others = heap_interval(&totals->noise, &rest);
   return (Interval){
@@ -21,10 +22,18 @@ Interval interval_of_share(const Totals *totals, const Tally *tally) {
           1)};
 }
 
+static double sampling_error(const Totals *totals, const Tally *tally) {
+  const Noise *noise = &totals->noise;
+  if (is_exact(noise))
+    return 0;
+  return noise->heap_period && totals->total.squares > 0 ? Z_95 * sqrt(heap_variance(noise, tally))
+                                                         : difference_error(tally, &totals->total);
+}
+
 /* Only each run's total is kept, so a line is taken to vary as much as the whole does. */
 double change_error(const Totals *totals, const Tally *tally) {
   const Noise *noise = &totals->noise;
-  double sampling = is_exact(noise) ? 0 : difference_error(tally, &totals->total);
+  double sampling = sampling_error(totals, tally);
   if (noise->freedom == 0)
     return sampling;
   double between = two_sided_t(noise->freedom) * noise->spread *

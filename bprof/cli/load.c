@@ -5,6 +5,7 @@
 #include "read/read.h"
 #include "read/runs.h"
 #include "symbol/binding.h"
+#include "transform/heap_rates.h"
 #include "transform/merge.h"
 
 #include <errno.h>
@@ -164,6 +165,7 @@ static Profile *sum_files(const Loader *loader, const GPtrArray *paths, GError *
     g_autoptr(Profile) profile = load_file(loader, paths->pdata[i], error);
     if (!profile)
       return NULL;
+    match_heap_rates(sum, profile);
     MergeThreads threads =
         needs_threads(loader->options, profile) ? MERGE_KEEP_THREADS : MERGE_JOIN_THREADS;
     if (are_of_one_run(sum, profile))

@@ -16,6 +16,7 @@
 #include "symbol/symbolize.h"
 #include "transform/canonical.h"
 #include "transform/filter.h"
+#include "transform/heap_rates.h"
 #include "transform/merge.h"
 #include "transform/start_routines.h"
 #include "transform/thin.h"
@@ -162,6 +163,7 @@ static bool subtract_base(Profile *profile, Profile *base, const Options *option
   pair_files(base, profile, tree);
   pair_functions(base, profile);
   follow_moved_lines(base, profile);
+  match_heap_rates(profile, base);
   guint runs = MAX(profile_shown_metric(profile)->runs->len, 1),
         base_runs = MAX(profile_shown_metric(base)->runs->len, 1);
   bool is_by_run = options->has_limit || profile->is_repeated || base->is_repeated;

@@ -23,7 +23,8 @@ static void print_change(const Totals *totals, const char *what, const Screen *s
   g_autofree char *after = format_weight(metric, total->base_weight + total->weight);
   g_autofree char *change = weight_text(totals, total->weight);
   g_autofree char *share = share_text(totals, total->weight);
-  const char *verdict = isnan(change_error(totals, total))     ? ""
+  const char *verdict = is_exact(&totals->noise) && totals->noise.spread == 0 ? ", exactly"
+                        : isnan(change_error(totals, total))                  ? ""
                         : change_is_significant(totals, total) ? ", beyond sampling error"
                                                                : ", within sampling error";
   print_prose(screen, out, "Total %s: %s in the base, %s now: %s (%s)%s.", what, before, after,
@@ -79,7 +80,8 @@ char *describe_total(const Totals *totals) {
   if (is_exact(&totals->noise))
     return g_strconcat(estimate, ", exactly", NULL);
   Interval range = heap_interval(&totals->noise, &totals->total);
-  g_autofree char *low = weight_text(totals, range.low), *high = weight_text(totals, range.high);
+  g_autofree char *low = weight_text(totals, floor(range.low)),
+                  *high = weight_text(totals, ceil(range.high));
   return g_strdup_printf("%s (%s to %s%s)", estimate, low, high,
                          totals->noise.peak_bias > 0 ? ", as a sampled peak reads high" : "");
 }
@@ -153,7 +155,7 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
     print_prose(screen, out,
                 "Truncated stacks: %.0f sample%s, deeper than %sBPROF_DEPTH or in code without "
                 "unwind data. The outer callers miss that %s.",
-                totals->truncated.samples, plural(totals->truncated.samples),
+                ceil(totals->truncated.samples), plural(ceil(totals->truncated.samples)),
                 recording_of(profile).has_copied_stacks ? "the kernel's copy or " : "",
                 metric_is_time(metric) ? "time" : "cost");
   if (!totals->noise.heap_period)

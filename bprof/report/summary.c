@@ -54,6 +54,20 @@ static void print_idle_threads(const Totals *totals, const WithoutIdle *rest, co
               weight, rest->idle->len, plural(rest->idle->len), names);
 }
 
+/* A process has an entry for each program that it has run, and only one of those can exit. */
+static void print_unfinished(const Profile *profile, const Screen *screen, FILE *out) {
+  g_autoptr(GHashTable) unfinished = g_hash_table_new(NULL, NULL);
+  for (Id id = 0; id < profile->processes->len; id++)
+    g_hash_table_add(unfinished, GUINT_TO_POINTER(profile_process(profile, id)->pid));
+  for (Id id = 0; id < profile->processes->len; id++)
+    if (profile_process(profile, id)->has_exited)
+      g_hash_table_remove(unfinished, GUINT_TO_POINTER(profile_process(profile, id)->pid));
+  guint count = g_hash_table_size(unfinished);
+  if (count > 0)
+    print_prose(screen, out, "%u process%s did not reach %s exit, so that includes blocks in use.",
+                count, count == 1 ? "" : "es", count == 1 ? "its" : "their");
+}
+
 /* What is allocated, what is held and what is never freed are three different faults. Where your
  * lines allocate and hold nothing, a library's address must not take their place. */
 static void print_held_memory(const Totals *allocated, const Screen *screen, FILE *out) {
@@ -70,6 +84,7 @@ static void print_held_memory(const Totals *allocated, const Screen *screen, FIL
     if (totals)
       print_few_lines(totals, order, PARTS[i][1], HEAP_ROWS, screen, out);
   }
+  print_unfinished(profile, screen, out);
 }
 
 void print_summary(const Totals *totals, const GPtrArray *written, ListingColumns columns,

@@ -1,5 +1,6 @@
 """--heap: the bytes and blocks of each line, against what the programs were built to allocate."""
 
+import collections
 import json
 import os
 import re
@@ -170,12 +171,50 @@ def test_sampled_totals_are_unbiased_and_their_error_is_honest(blocks):
     assert sums / 40 == pytest.approx(10 * MB, rel=5 / (40 * 10 * MB / 2**17) ** 0.5)
 
 
+def save(work, name, heap):
+    work.bprof("--record", heap, "--export=bmon", "-o", name, "./prog")
+
+
+def test_errors_hold_where_picks_weigh_differently(work):
+    """Of 40 runs, 11 lie beyond an honest error about once in a million times."""
+    work.build("heap/uneven.c", bmon=False)
+    save(work, "exact", "--heap=1")
+    misses = collections.Counter()
+    for run in range(40):
+        save(work, "now", "--heap")
+        for metric, truth in [("alloc_objects", 205000), ("alloc_space", 22080000)]:
+            for inputs in (["-i", "now"], ["-i", "now", "-i", "exact"]):
+                low, high = lines(work, metric, *inputs)["total_interval"]
+                misses[metric, len(inputs)] += not low <= truth * len(inputs) / 2 <= high
+            for base in ["exact", "before"][:1 + (run > 0)]:
+                change = work.bprof("--lines", f"--metric={metric}", f"--base={base}", "-i", "now")
+                misses[metric, base] += "within sampling error" not in change.stdout
+        (work / "now").rename(work / "before")
+    assert max(misses.values()) < 11, misses
+
+
+def test_a_change_shows_beside_a_large_block_that_is_sure_to_be_picked(work):
+    for name, blocks in [("base", 10000), ("now", 20000)]:
+        work.write("grows.c", f"""
+            #include <stdlib.h>
+            int main(void) {{
+              void *volatile kept = malloc(1 << 30);
+              for (int i = 0; i < {blocks}; i++)
+                kept = malloc(4096);
+            }}""")
+        work.run("gcc", "-g", "-o", "prog", "grows.c")
+        work.bprof("--record", "--heap", "--export=pprof", "-o", name, "./prog")
+    assert "beyond sampling error" in work.bprof("--lines", "--base=base", "-i", "now").stdout
+
+
 def test_the_summary_and_the_copy(blocks):
     summary = blocks.bprof("--record", "--heap=1", "./prog").stderr
     for marker, amount in [("churn */", "95.4"), ("swell */", "47.7"), ("leak */", "9.5")]:
         place = f"blocks.c:{blocks.line_of('blocks.c', marker)}"
         assert [row for row in summary.splitlines() if place in row and amount in row], summary
-    assert "peak" in summary and "leaked" in summary
+    assert "peak" in summary and "leaked" in summary and "its exit" not in summary
+    killed = blocks.bprof("--record", "--heap=1", "./prog", "killed", status=None).stderr
+    assert "1 process did not reach its exit" in killed
     assert blocks.column("blocks.c.bprof")[blocks.line_of("blocks.c", "churn */")] == "95.4M"
 
 

@@ -54,7 +54,7 @@ static int count_marks(double base_share, double share) {
   for (int trial = 0; trial < 1000; trial++) {
     double before = draw(random, base_share), after = draw(random, share);
     marks += difference_is_significant(
-        &(Tally){1e6 * (after - before), after, 1e6 * before, before}, &(Tally){0});
+        &(Tally){1e6 * (after - before), after, 1e6 * before, before, 0}, &(Tally){0});
   }
   return marks;
 }
@@ -68,8 +68,8 @@ END_TEST
 /* 8 ms at 1000 Hz is eight samples, and at 100 Hz as likely none as one. */
 START_TEST(a_slow_rates_want_of_samples_is_no_change) {
   const Tally total = {.weight = 0, .samples = 100, .base_weight = 1e9, .base_samples = 1000};
-  ck_assert(!difference_is_significant(&(Tally){-8e6, 0, 8e6, 8}, &total));
-  ck_assert(difference_is_significant(&(Tally){-80e6, 0, 80e6, 80}, &total));
+  ck_assert(!difference_is_significant(&(Tally){-8e6, 0, 8e6, 8, 0}, &total));
+  ck_assert(difference_is_significant(&(Tally){-80e6, 0, 80e6, 80, 0}, &total));
 }
 END_TEST
 

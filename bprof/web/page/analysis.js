@@ -16,8 +16,9 @@ function newCosts(count) {
 /** @param {Profile} profile @param {Float64Array} values @param {number} sample */
 function tallyOfSample(profile, values, sample) {
   const weight = values[2 * sample], samples = values[2 * sample + 1];
-  return profile.sampleFlags[sample] & SAMPLE_IS_BASE ? [weight, 0, -weight, samples]
-    : [weight, samples, 0, 0];
+  const squares = samples > 0 ? weight * weight / samples : 0;
+  return profile.sampleFlags[sample] & SAMPLE_IS_BASE ? [weight, 0, -weight, samples, squares]
+    : [weight, samples, 0, 0, squares];
 }
 
 /**
@@ -82,7 +83,7 @@ export class Analysis {
     this.addInclusive();
     /** What has no frame in the user's sources. */
     this.outside = this.addInnermost();
-    if (this.counted) this.functions.inclusive.values.set(this.counted.inclusive.flat());
+    this.counted?.inclusive.forEach((values, id) => this.functions.inclusive.setValues(id, values));
     this.hasOwn = this.live.some((stack) => this.ownSite(stack) >= 0);
     /** By line, the function that it is listed under. */
     this.lineFunction = heaviest(profile.siteLine, profile.lines.length, profile.siteFunction,

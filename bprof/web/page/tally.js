@@ -6,29 +6,38 @@
  * @property {number} samples the base's left out
  * @property {number} baseWeight
  * @property {number} baseSamples
+ * @property {number} squares of each sample's weight, on both sides
  */
 
-/** A Tally for each id, as its four numbers side by side. */
+const WIDTH = 5;
+
+/** A Tally for each id, as its numbers side by side. */
 export class Tallies {
   /** @param {number} count */
   constructor(count) {
-    this.values = new Float64Array(4 * count);
+    this.values = new Float64Array(WIDTH * count);
     this.lastAdded = new Int32Array(count).fill(-1);
   }
 
   /** @param {number} id @param {number[]} values */
   addValues(id, values) {
-    for (let i = 0; i < 4; i++) this.values[4 * id + i] += values[i];
+    for (let i = 0; i < values.length; i++) this.values[WIDTH * id + i] += values[i];
+  }
+
+  /** @param {number} id @param {number[]} values */
+  setValues(id, values) {
+    this.values.set(values, WIDTH * id);
   }
 
   /** @param {number} id @param {Tallies} from @param {number} part */
   add(id, from, part) {
     // Spelled out, since the first page waits for three of these for each frame of each stack.
-    const sums = this.values, parts = from.values, to = 4 * id, at = 4 * part;
+    const sums = this.values, parts = from.values, to = WIDTH * id, at = WIDTH * part;
     sums[to] += parts[at];
     sums[to + 1] += parts[at + 1];
     sums[to + 2] += parts[at + 2];
     sums[to + 3] += parts[at + 3];
+    sums[to + 4] += parts[at + 4];
   }
 
   /**
@@ -45,19 +54,19 @@ export class Tallies {
 
   /** @param {number} id */
   weight(id) {
-    return this.values[4 * id];
+    return this.values[WIDTH * id];
   }
 
   /** @param {number} id @returns {Tally} */
   get(id) {
-    const { values } = this, at = 4 * id;
+    const { values } = this, at = WIDTH * id;
     return { weight: values[at], samples: values[at + 1], baseWeight: values[at + 2],
-      baseSamples: values[at + 3] };
+      baseSamples: values[at + 3], squares: values[at + 4] };
   }
 
   /** @param {number} id */
   isEmpty(id) {
-    const { values } = this, at = 4 * id;
+    const { values } = this, at = WIDTH * id;
     return !(values[at] || values[at + 1] || values[at + 2] || values[at + 3]);
   }
 

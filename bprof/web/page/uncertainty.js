@@ -56,26 +56,32 @@ export function isExact({ metric }) {
   return metric.noise.heapPeriod === 1;
 }
 
+/** @param {Analysis} analysis @param {Tally} tally */
+function heapVariance({ metric }, { samples, baseSamples, squares }) {
+  return metric.unit === "bytes" ? (samples + baseSamples) * metric.noise.heapPeriod ** 2 : squares;
+}
+
 /**
  * How far below and above its estimate a sampled weight of the heap may lie.
  * @param {Analysis} analysis
- * @param {number} weight
- * @param {number} samples
+ * @param {Tally} tally
  */
-export function heapMargins({ metric }, weight, samples) {
-  const unit = metric.unit === "bytes" ? metric.noise.heapPeriod : weight / Math.max(samples, 1);
-  const centre = Z_95 * Z_95 / 2, half = Z_95 * Math.sqrt(samples + centre / 2);
-  const bias = metric.noise.peakBias * Math.sqrt(samples);
-  return [Math.min(unit * (half + bias - centre), weight), unit * (centre + half)];
+export function heapMargins(analysis, tally) {
+  const { metric } = analysis, { weight } = tally, variance = heapVariance(analysis, tally);
+  const unit = metric.unit === "bytes" ? metric.noise.heapPeriod : variance / Math.max(weight, 1);
+  const centre = unit * Z_95 * Z_95 / 2, half = Z_95 * Math.sqrt(variance + unit * centre / 2);
+  const bias = metric.noise.peakBias * Math.sqrt(variance);
+  return [Math.min(half + bias - centre, weight), centre + half];
 }
 
 /** @param {Analysis} analysis @param {Tally} cost */
 export function intervalOfShare(analysis, cost) {
   const { scale, total } = analysis, share = Math.min(cost.weight / scale, 1);
   if (!analysis.metric.noise.heapPeriod) return shareInterval(share, total.samples);
-  const own = heapMargins(analysis, cost.weight, cost.samples);
-  const rest =
-    heapMargins(analysis, total.weight - cost.weight, Math.max(total.samples - cost.samples, 0));
+  const own = heapMargins(analysis, cost);
+  const rest = heapMargins(analysis, { ...total, weight: total.weight - cost.weight,
+    samples: Math.max(total.samples - cost.samples, 0),
+    squares: Math.max(total.squares - cost.squares, 0) });
   return [Math.max(share - Math.hypot(own[0], share * rest[1]) / scale, 0),
     Math.min(share + Math.hypot(own[1], share * rest[0]) / scale, 1)];
 }
@@ -86,8 +92,10 @@ export function intervalOfShare(analysis, cost) {
  * @param {Tally} cost
  */
 export function changeError(analysis, cost) {
-  const { runError, runs, baseRuns } = analysis.metric.noise;
-  const sampling = isExact(analysis) ? 0 : differenceError(cost, analysis.total);
+  const { heapPeriod, runError, runs, baseRuns } = analysis.metric.noise;
+  const sampling = isExact(analysis) ? 0
+    : heapPeriod && analysis.total.squares > 0 ? Z_95 * Math.sqrt(heapVariance(analysis, cost))
+      : differenceError(cost, analysis.total);
   if (!runError) return sampling;
   return Math.hypot(sampling || 0, runError * (cost.weight + cost.baseWeight) / Math.sqrt(runs),
     runError * cost.baseWeight / Math.sqrt(baseRuns));

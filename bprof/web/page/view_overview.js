@@ -22,9 +22,9 @@ function totalRemark(analysis) {
   const { metric, profile, total, thread, running: values } = analysis;
   if (isExact(analysis)) return `${metric.name}, exactly`;
   if (metric.noise.heapPeriod) {
-    const [below, above] = heapMargins(analysis, total.weight, total.samples);
-    return `${metric.name}: ${formatWeight(metric, total.weight - below)} to ` +
-      formatWeight(metric, total.weight + above);
+    const [below, above] = heapMargins(analysis, total);
+    return `${metric.name}: ${formatWeight(metric, Math.floor(total.weight - below))} to ` +
+      formatWeight(metric, Math.ceil(total.weight + above));
   }
   if (metric.unit !== "nanoseconds") return `${metric.name} (${metric.unit})`;
   if (!values) return metric.name === "cpu" ? "CPU time" : metric.name;
