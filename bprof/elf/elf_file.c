@@ -205,6 +205,14 @@ void elf_file_add_function_starts(const ElfFile *file, GHashTable *starts) {
       g_hash_table_add(starts, GSIZE_TO_POINTER(symbol.st_value));
 }
 
+void elf_section_hide(Elf_Scn *section) {
+  GElf_Shdr header;
+  if (!gelf_getshdr(section, &header))
+    return;
+  header.sh_type = SHT_NOBITS;
+  gelf_update_shdr(section, &header);
+}
+
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header) {
   size_t names;
   const char *name =

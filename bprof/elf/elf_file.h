@@ -56,6 +56,10 @@ void elf_file_add_function_starts(const ElfFile *file, GHashTable *starts);
 /* A section that has contents, or NULL. ".debug_x" finds ".zdebug_x" too. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 
+/* Takes its contents away, in memory only: libdw unpacks every section that it knows by name,
+ * needed or not. The section may be NULL. */
+void elf_section_hide(Elf_Scn *section);
+
 /* Never NULL. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 

@@ -12,9 +12,6 @@
 /* ELFCOMPRESS_ZSTD, which older headers lack. */
 enum { COMPRESSED_WITH_ZSTD = 2 };
 
-/* Replaces the dot of a section's name. */
-enum { HIDING_MARK = '_' };
-
 typedef struct {
   Dwarf_Die die;
   Scopes *scopes; /* NULL until needed */
@@ -42,23 +39,18 @@ static GError **first_trouble(DebugInfo *info) {
 
 static bool uses_zstd(const ElfFile *file) {
   GElf_Chdr header;
-  GElf_Shdr place;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
-    if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD &&
-        gelf_getshdr(section, &place) && *elf_section_name(file->elf, &place) != HIDING_MARK)
+    if (gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_WITH_ZSTD)
       return true;
   return false;
 }
 
-/* libdw unpacks every section that it knows by name, and these are of no use to a profiler. The
- * file is mapped privately: this changes memory only. */
+/* These are of no use to a profiler. */
 static void hide_unused_sections(const ElfFile *file) {
   static const char *const NAMES[] = {".debug_aranges", ".debug_loc", ".debug_loclists",
                                       ".debug_macro"};
-  GElf_Shdr header;
   for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++)
-    if (gelf_getshdr(elf_section_named(file->elf, NAMES[i]), &header))
-      *(char *)elf_section_name(file->elf, &header) = HIDING_MARK;
+    elf_section_hide(elf_section_named(file->elf, NAMES[i]));
 }
 
 /* A newer libdw unpacks zstd, and then no such section is left. */

@@ -69,10 +69,8 @@ static Dwarf *open_debug_frame(Elf *elf) {
   GElf_Shdr header;
   for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
     if (section != wanted && gelf_getshdr(section, &header) &&
-        strstr(elf_section_name(elf, &header), "debug_")) {
-      header.sh_type = SHT_NOBITS;
-      gelf_update_shdr(section, &header);
-    }
+        strstr(elf_section_name(elf, &header), "debug_"))
+      elf_section_hide(section);
   return dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 }
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 
 from measure import report
+from outside import build_stb
 
 TRIALS, ROUNDS, MORE_ROUNDS = 20, 10, 13
 RECORD = ["bprof", "--record", "--repeat=5"]
@@ -13,14 +14,13 @@ REGRESSION = 3
 def fails(work, rounds):
     """The verdict on five runs of so many rounds."""
     command = [*RECORD, "--base=base.pb.gz", "--fail-above=10", "--lines", "./stb", rounds]
-    status = int(work.run("sh", "-c", '"$@" >/dev/null; echo $?', "sh", *command).stdout)
+    status = work.run(*command, status=None).returncode
     assert status in (0, REGRESSION)
     return status == REGRESSION
 
 
 def gate(work):
-    work.build("annotate/stb_driver.c", output="stb", flags=["-O2", "-g"], bmon=False,
-               libs=["-lm"])
+    build_stb(work)
     false_alarms = missed = 0
     with contextlib.ExitStack() as load:
         for _ in os.sched_getaffinity(0):

@@ -81,7 +81,7 @@ def objects(shared_work):
 
 def test_static_cpp_keeps_its_own_unwinder(work):
     compile_program(work, "destructors.cpp", "prog", "-static", *work.link_bmon)
-    assert work.run("./prog", 100).stdout == "done\n"
+    assert work.run("./prog", 300).stdout == "done\n"
     flat = work.view("--flat", "prog")
     assert flat["samples"] > 0 and flat["truncated"] == 0
 

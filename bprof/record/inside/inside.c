@@ -70,21 +70,20 @@ static void stop(Recorder *recorder) {
   roll_end(inside->collection->roll);
 }
 
-static bool has_process(const Profile *profile, pid_t pid) {
-  for (Id id = 0; id < profile->processes->len; id++)
-    if (profile_process(profile, id)->pid == (uint32_t)pid)
-      return true;
-  return false;
+/* The entry of the last program that libbmon saw it run, or NULL. */
+static Process *last_process(const Profile *profile, pid_t pid) {
+  Process *last = NULL;
+  for (Id id = 0; id < profile->processes->len; id++) {
+    Process *process = profile_process(profile, id);
+    if (process->pid == (uint32_t)pid && (!last || process->start_ns > last->start_ns))
+      last = process;
+  }
+  return last;
 }
 
 /* A command that was killed, or that went on in a program without libbmon, did not note its end. */
 static void note_end(Profile *profile, const Target *target) {
-  Process *last = NULL;
-  for (Id id = 0; id < profile->processes->len; id++) {
-    Process *process = profile_process(profile, id);
-    if (process->pid == (uint32_t)target->pid && (!last || process->start_ns > last->start_ns))
-      last = process;
-  }
+  Process *last = last_process(profile, target->pid);
   if (last && !last->has_exited)
     last->latest_ns = MAX(last->latest_ns, target->end_ns);
 }
@@ -126,7 +125,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
     preload_keep(inside->preload);
   bool has_warned = roll_pass_on_warnings(inside->collection->roll);
   inside->keeps_files = !gather_run(inside->collection, inside->home, profile);
-  bool has_command = has_process(profile, target->pid);
+  bool has_command = last_process(profile, target->pid);
   if (!has_command &&
       !explain_absence(inside, target, has_warned && profile->processes->len == 0, profile, error))
     return false;
