@@ -65,3 +65,13 @@ def test_stacks_and_whole_profiles(work, cross):
         flat = emulate(work, cross, work / "counted.c", [*flags, "-pg", "library.c"], 1000)
         calls = {row["function"]: row.get("calls") for row in flat["rows"]}
         assert [calls[name] for name in ("leaf", "work", "weigh")] == [5000, 4, 1], flags
+
+    work.build("heap/twins.c", cc=f"{TARGET}-gcc", bmon=False, flags=["-O2", "-g", SIGNED_RETURNS])
+    for name in ("one", "two"):
+        work.run(f"{TARGET}-gcc", "-O2", "-g", "-shared", "-fPIC", f"-DLIBRARY={name}", "-o",
+                 f"{name}.so", "twins.c")
+    work.run("qemu-aarch64", "-L", f"/usr/{TARGET}", "-cpu", "max", "-E", "BPROF_HEAP=1", "-E",
+             f"LD_PRELOAD={cross / 'lib/bprof/heap/libbmon-preload.so'}", "./prog")
+    flat = work.view("--flat", "-n", 0, "--focus=^shared$", "prog")
+    assert [weight(flat, "inclusive", function=name) for name in ("left", "detour", "two")] == [
+        100, 10**4, 10**7]
