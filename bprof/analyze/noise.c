@@ -41,7 +41,8 @@ Noise noise_of(const Profile *profile) {
   Noise noise = {.heap_period = is_of_heap(metric) ? (double)metric->period : 0,
                  .is_in_bytes = g_str_equal(metric->unit, "bytes"),
                  .runs = MAX(metric->runs->len, 1),
-                 .base_runs = MAX(metric->base_runs->len, 1)};
+                 .base_runs = MAX(metric->base_runs->len, 1),
+                 .base_factor = profile->base_factor};
   if (noise.heap_period > 1 && g_str_equal(metric->name, BMON_PEAK_SPACE))
     noise.peak_bias = find_peak_bias(profile, metric);
   double squares = 0;
@@ -71,8 +72,8 @@ double one_sided_t(unsigned freedom) {
 /* A sample of bytes varies by one period at most, however large its block: a large one is nearly
  * certain to be picked. A sample of small blocks stands for far more blocks than one of large. */
 double heap_variance(const Noise *noise, const Tally *tally) {
-  return noise->is_in_bytes ? (tally->samples + tally->base_samples) * pow(noise->heap_period, 2)
-                            : tally->squares;
+  double samples = tally->samples + tally->base_samples * pow(noise->base_factor, 2);
+  return noise->is_in_bytes ? samples * pow(noise->heap_period, 2) : tally->squares;
 }
 
 /* The score interval of a Poisson count, of equal samples that would vary as much. */

@@ -14,6 +14,7 @@ typedef struct {
   double spread;
   unsigned freedom; /* its degrees of freedom; 0 where no side has two runs */
   unsigned runs, base_runs;
+  double base_factor; /* as in the profile */
 } Noise;
 
 Noise noise_of(const Profile *profile);

@@ -2,14 +2,11 @@
 
 #include "bmon_losses.h"
 
-/* Samples were taken in this time too, and then set aside. */
-static double overhead_ns(const GArray *losses) {
+static double lost_to(const Metric *metric, const char *cause) {
   double sum = 0;
-  for (guint i = 0; i < losses->len; i++) {
-    const Loss *loss = &g_array_index(losses, Loss, i);
-    if (g_str_equal(loss->cause, LOSS_COUNTING_CALLS) ||
-        g_str_equal(loss->cause, LOSS_TRACKING_HEAP))
-      sum += loss->weight;
+  for (guint i = 0; i < metric->losses->len; i++) {
+    const Loss *loss = &g_array_index(metric->losses, Loss, i);
+    sum += g_str_equal(loss->cause, cause) ? loss->weight : 0;
   }
   return sum;
 }
@@ -37,12 +34,15 @@ Recording recording_of(const Profile *profile) {
   recording.runs = g_hash_table_size(runs);
   if (recording.cpu_ns > 0)
     recording.asked_hz = 1e9 * samples_asked / recording.cpu_ns;
-  Id cpu = profile_find_metric(profile, METRIC_CPU);
-  if (cpu == NO_ID || profile->processes->len == 0)
+  Id id = profile_find_metric(profile, METRIC_CPU);
+  if (id == NO_ID || profile->processes->len == 0)
     return recording;
+  const Metric *cpu = profile_metric(profile, id);
   /* Some time is known only as a part of the run's, and is no one process's. */
-  recording.cpu_ns += MAX(profile_metric(profile, cpu)->unsampled - unsampled_ns, 0);
-  double own_ns = recording.cpu_ns - overhead_ns(profile_metric(profile, cpu)->losses);
+  recording.cpu_ns += MAX(cpu->unsampled - lost_to(cpu, LOSS_THINNED) - unsampled_ns, 0);
+  /* Samples were taken in bprof's own time too, and then set aside. */
+  double own_ns =
+      recording.cpu_ns - lost_to(cpu, LOSS_COUNTING_CALLS) - lost_to(cpu, LOSS_TRACKING_HEAP);
   if (own_ns > 0)
     recording.achieved_hz = 1e9 * samples / own_ns;
   return recording;

@@ -177,7 +177,8 @@ static bool subtract_base(Profile *profile, Profile *base, const Options *option
   if (is_by_run && runs != base_runs) {
     note_info("the base has %u run%s and this profile %u, so the base is scaled to match",
               base_runs, plural(base_runs), runs);
-    scale_profile(base, (double)runs / base_runs);
+    profile->base_factor = (double)runs / base_runs;
+    scale_profile(base, profile->base_factor);
   }
   return merge_base(profile, base, error);
 }

@@ -1,6 +1,7 @@
 #include "model/metric.h"
 
 #include "base/intern.h"
+#include "bmon_format.h"
 
 /* Past this many entries, losses are kept by cause alone: a build may run thousands of programs. */
 enum { MAX_DETAILED_LOSSES = 64 };
@@ -8,6 +9,8 @@ enum { MAX_DETAILED_LOSSES = 64 };
 Metric *metric_new(const char *name, const char *unit) {
   Metric metric = {.name = name,
                    .unit = unit,
+                   .counts_blocks =
+                       !g_strcmp0(name, BMON_ALLOC_OBJECTS) || !g_strcmp0(name, BMON_INUSE_OBJECTS),
                    .values = g_array_new(FALSE, TRUE, sizeof(Value)),
                    .events = g_array_new(FALSE, FALSE, sizeof(Event)),
                    .losses = g_array_new(FALSE, FALSE, sizeof(Loss)),
@@ -25,11 +28,21 @@ void metric_free(Metric *metric) {
   g_free(metric);
 }
 
+/* How many samples of one weight would give the sum of the two as large an error. */
+static double equal_samples(Value a, Value b) {
+  if (!a.samples || !b.samples || a.weight * b.weight <= 0 ||
+      a.weight * b.samples == b.weight * a.samples)
+    return a.samples + b.samples;
+  double weight = a.weight + b.weight;
+  return weight * weight / (a.weight * a.weight / a.samples + b.weight * b.weight / b.samples);
+}
+
 void metric_add_to_sum(Metric *metric, Id trace, Value value) {
   if (trace >= metric->values->len)
     g_array_set_size(metric->values, trace + 1);
-  g_array_index(metric->values, Value, trace).weight += value.weight;
-  g_array_index(metric->values, Value, trace).samples += value.samples;
+  Value *sum = &g_array_index(metric->values, Value, trace);
+  sum->samples = metric->counts_blocks ? equal_samples(*sum, value) : sum->samples + value.samples;
+  sum->weight += value.weight;
 }
 
 static bool add_to_equal_loss(GArray *losses, const Loss *loss) {

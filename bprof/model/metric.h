@@ -56,6 +56,7 @@ typedef struct {
   GArray *events;   /* Event, in no order. If metric_has_times, a trace's add up to its value. */
   guint coarsened_count;   /* how many events were left when they were last joined */
   bool is_part_of_another; /* as one kind of core's cycles are of all cycles */
+  bool counts_blocks;      /* of the heap, where one sample may weigh thousands of times another */
   bool has_untimed;        /* some value came without an event */
   GArray *losses; /* Loss, each cause and detail once; they need not explain all of `unsampled` */
   GArray *runs, *base_runs; /* RunTotal */

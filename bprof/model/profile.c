@@ -37,6 +37,7 @@ Profile *profile_new(void) {
       .comments = g_ptr_array_new(),
       .inputs = g_ptr_array_new(),
       .has_stacks = true,
+      .base_factor = 1,
       .index = profile_index_new(),
   };
   return COPY(&profile);

@@ -31,6 +31,7 @@ typedef struct {
   bool has_stacks;     /* false where only leaves were recorded */
   bool is_repeated;    /* its runs were made by --repeat, so a difference is taken run for run */
   bool has_base;       /* some traces are is_base */
+  double base_factor;  /* by which the base was scaled to as many runs; 1 where it was not */
   int64_t start_ns;    /* since the Unix epoch; these two are 0 if unknown */
   int64_t duration_ns;
   bool drops_times; /* nobody will ask when its values arose, so events go into the sums alone */

@@ -13,9 +13,10 @@ static json_t *describe_noise(const Profile *profile, Id metric) {
   Profile shown = *profile;
   shown.metric = metric;
   Noise noise = noise_of(&shown);
-  return json_pack("{sf sf sf si si}", "heapPeriod", noise.heap_period, "peakBias", noise.peak_bias,
-                   "runError", noise.freedom ? two_sided_t(noise.freedom) * noise.spread : 0.0,
-                   "runs", noise.runs, "baseRuns", noise.base_runs);
+  return json_pack("{sf sf sf si si sf}", "heapPeriod", noise.heap_period, "peakBias",
+                   noise.peak_bias, "runError",
+                   noise.freedom ? two_sided_t(noise.freedom) * noise.spread : 0.0, "runs",
+                   noise.runs, "baseRuns", noise.base_runs, "baseFactor", noise.base_factor);
 }
 
 static json_t *describe_metrics(const Profile *profile) {

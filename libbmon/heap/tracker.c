@@ -55,10 +55,20 @@ void heap_start(void) {
   standard_streams[1] = stdout;
 }
 
-/* libc never frees their buffers, and the line that first printed has not leaked one. */
+/* libc never frees their buffers, and the line that first printed has not leaked one. The lock is
+ * not waited for long: the program may have stopped its holder for good, in a signal handler. */
 void heap_finish(void) {
+  enum { PATIENCE_NS = 20000000, IS_PROGRAMS_BUFFER = 1 /* glibc's _IO_USER_BUF */ };
+  int64_t end_ns = clock_ns(CLOCK_MONOTONIC) + PATIENCE_NS;
+  struct timespec end = {end_ns / NS_PER_SECOND, end_ns % NS_PER_SECOND};
+  if (is_inside || pthread_mutex_clocklock(&lock, CLOCK_MONOTONIC, &end) != 0)
+    return;
+  is_inside = true;
   for (size_t i = 0; i < sizeof standard_streams / sizeof *standard_streams; i++)
-    track_free(standard_streams[i]->_IO_buf_base);
+    if (!(standard_streams[i]->_flags & IS_PROGRAMS_BUFFER))
+      books_release((uintptr_t)standard_streams[i]->_IO_buf_base);
+  is_inside = false;
+  pthread_mutex_unlock(&lock);
 }
 
 /* A lone thread needs no lock, as in libc's own malloc. Returns what unlock_books takes. */

@@ -149,6 +149,12 @@ def test_sigkill_loses_nothing(blocks):
     assert_exact(blocks)
 
 
+def test_a_thread_that_is_stopped_while_it_allocates_does_not_hold_up_the_exit(work):
+    work.build("heap/parked.c", bmon=False, libs=["-pthread"])
+    for _ in range(12):
+        assert record(work, "./prog").stdout == "done\n"
+
+
 def test_a_running_program_can_be_read(blocks):
     with held(blocks, "bprof", "--record", "--no-report", "--heap=1", "./prog", "hold") as process:
         seen = costs(blocks, "leak */", "prog")
@@ -191,6 +197,15 @@ def test_errors_hold_where_picks_weigh_differently(work):
                 misses[metric, base] += "within sampling error" not in change.stdout
         (work / "now").rename(work / "before")
     assert max(misses.values()) < 11, misses
+
+
+def test_a_base_of_fewer_runs_keeps_its_error_when_it_is_scaled(work):
+    """Its 170 samples leave it uncertain by 15%, however many runs the other side has."""
+    work.build("heap/uneven.c", bmon=False)
+    save(work, "base", "--heap")
+    record(work, "--repeat=20", "./prog", heap="--heap=4096")
+    row = max(lines(work, "alloc_space", "--base=base")["rows"], key=lambda row: row["own_error"])
+    assert row["own_error"] > 0.1 * 20 * 20480000
 
 
 def test_a_change_shows_beside_a_large_block_that_is_sure_to_be_picked(work):

@@ -78,7 +78,18 @@ START_TEST(nothing_is_marked_without_sample_counts) {
 }
 END_TEST
 
-UNIT_SUITE("tally", the_interval_has_its_textbook_width,
-           the_interval_covers_the_truth_95_times_in_100,
+START_TEST(a_few_heavy_samples_of_blocks_keep_their_error_beside_many_light_ones) {
+  Metric *metric = metric_new("alloc_objects", UNIT_COUNT);
+  metric_add_to_sum(metric, 0, (Value){160000, 10});
+  metric_add_to_sum(metric, 0, (Value){4800, 150});
+  Value sum = metric_value(metric, 0);
+  ck_assert_double_eq_tol(sum.weight * sum.weight / sum.samples,
+                          10 * 16000. * 16000 + 150 * 32 * 32, 1);
+  metric_free(metric);
+}
+END_TEST
+
+UNIT_SUITE("tally", a_few_heavy_samples_of_blocks_keep_their_error_beside_many_light_ones,
+           the_interval_has_its_textbook_width, the_interval_covers_the_truth_95_times_in_100,
            noise_is_seldom_marked_and_a_real_change_nearly_always,
            a_slow_rates_want_of_samples_is_no_change, nothing_is_marked_without_sample_counts)

@@ -101,7 +101,8 @@ static void end_process(Family *family, const Member *member) {
 
 static void forget_member(Family *family, const Member *member) {
   end_process(family, member);
-  if (member->process >= LISTED_PROCESSES && !member->has_samples && !member->privileged_name &&
+  if (member->process >= LISTED_PROCESSES && !family->plan->lists_every_process &&
+      !member->has_samples && !member->privileged_name &&
       process_of(family, member)->cpu_ns < 2 * family->plan->period_ns)
     g_array_append_val(family->spare_processes, member->process);
 }

@@ -187,13 +187,15 @@ static void stop(Recorder *recorder) {
   g_clear_pointer(&outside->counters, counters_free);
 }
 
-/* Over all the programs that it has run. */
-static double own_cpu_ns(const Profile *profile, pid_t pid) {
-  double sum = 0;
+/* It may also adopt orphans that we never saw, and then its account tells nothing. That shows, as
+ * ending processes takes less than making and running them. */
+static double attached_cpu_ns(const Outside *outside) {
+  const Profile *profile = outside->profile;
+  double sum = reaped_ns(outside->reaped);
   for (Id id = 0; id < profile->processes->len; id++)
-    if ((pid_t)profile_process(profile, id)->pid == pid)
+    if ((pid_t)profile_process(profile, id)->pid == outside->target->pid)
       sum += (double)profile_process(profile, id)->cpu_ns;
-  return sum;
+  return sum <= 2 * (double)outside->counted.counts[SOURCE_CLOCK] ? sum : 0;
 }
 
 static bool fill(Recorder *recorder, const Target *target, Profile *profile,
@@ -203,9 +205,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile,
   sample_log_copy(outside->log, own);
   g_clear_pointer(&outside->log, sample_log_free);
   family_end(outside->family);
-  Usage usage = {.reaped_ns = target->is_attached
-                                  ? own_cpu_ns(own, target->pid) + reaped_ns(outside->reaped)
-                                  : target->cpu_ns,
+  Usage usage = {.reaped_ns = target->is_attached ? attached_cpu_ns(outside) : target->cpu_ns,
                  .faults = outside->faults - outside->faults_before};
   settle_balance(outside->family, converter_receipts(outside->converter), &outside->counted, usage);
   uint64_t run_id = (uint64_t)g_random_int() << 32 | g_random_int();

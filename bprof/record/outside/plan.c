@@ -77,7 +77,8 @@ static unsigned allowed_rate(unsigned hz) {
 }
 
 bool plan_make(Plan *plan, const RecordOptions *options, GError **error) {
-  *plan = (Plan){.depth_limit = number_in_variable("BPROF_DEPTH", BMON_MAX_DEPTH, DEFAULT_DEPTH)};
+  *plan = (Plan){.depth_limit = number_in_variable("BPROF_DEPTH", BMON_MAX_DEPTH, DEFAULT_DEPTH),
+                 .lists_every_process = options->wall};
   if (!find_event(plan, options->event, error))
     return false;
   unsigned usual = plan->event ? EVENT_HZ : CLOCK_HZ;

@@ -21,6 +21,7 @@ typedef struct {
   unsigned hz[SOURCE_COUNT]; /* 0 for a source that is not sampled */
   uint64_t period_ns;        /* the clock's true one */
   uint32_t depth_limit;
+  bool lists_every_process; /* as one with no sample may have waiting time */
   /* The rest follows from what the kernel allows. */
   bool has_kernel;     /* samples are taken in the kernel too */
   bool has_lost_count; /* a counter tells how many of its records were dropped */

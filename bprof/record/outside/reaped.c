@@ -11,7 +11,7 @@ enum { ROUNDING_TICKS = 2 };
 
 struct Reaped {
   pid_t pid;
-  GArray *earlier_children; /* that it has yet to wait for */
+  GArray *earlier_children; /* and their descendants, which it may adopt; those that are not gone */
   int64_t latest_ticks, sum_ticks;
 };
 
@@ -28,7 +28,10 @@ static void start_afresh(Reaped *reaped) {
 Reaped *reaped_new(pid_t pid) {
   Reaped *reaped = g_new(Reaped, 1);
   *reaped = (Reaped){.pid = pid, .earlier_children = g_array_new(FALSE, FALSE, sizeof(pid_t))};
-  proc_add_all_children(pid, reaped->earlier_children);
+  GArray *earlier = reaped->earlier_children;
+  proc_add_all_children(pid, earlier);
+  for (guint i = 0; i < earlier->len; i++)
+    proc_add_all_children(g_array_index(earlier, pid_t, i), earlier);
   start_afresh(reaped);
   return reaped;
 }

@@ -10,6 +10,7 @@
  * @property {number} runError the 95% error of one run's total, as a part of it; 0 if unknown
  * @property {number} runs
  * @property {number} baseRuns
+ * @property {number} baseFactor by which the base was scaled to as many runs
  */
 
 const Z_95 = 1.959964;
@@ -58,7 +59,9 @@ export function isExact({ metric }) {
 
 /** @param {Analysis} analysis @param {Tally} tally */
 function heapVariance({ metric }, { samples, baseSamples, squares }) {
-  return metric.unit === "bytes" ? (samples + baseSamples) * metric.noise.heapPeriod ** 2 : squares;
+  const { heapPeriod, baseFactor } = metric.noise;
+  if (metric.unit !== "bytes") return squares;
+  return (samples + baseSamples * baseFactor ** 2) * heapPeriod ** 2;
 }
 
 /**
