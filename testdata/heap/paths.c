@@ -1,6 +1,6 @@
-/* Allocates through each sequence of DEPTH calls of `zero` and `one`, whose frames are alike. A block
- * has as many bytes as its sequence spells in binary, behind a leading 1. Two threads do all that,
- * one after the other on the same stack; then the main thread, and then its forked child. */
+/* Allocates through each sequence of DEPTH calls of `zero` and `one`, whose frames are alike. A
+ * block has as many bytes as its sequence spells in binary, behind a leading 1. Two threads do all
+ * that, one after the other on the same stack; then the main thread, and then its forked child. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/wait.h>

@@ -1,7 +1,7 @@
-/* dispatcher threads|forks ROUNDS [hold]: on one CPU, works for a fraction of a millisecond, starts a
- * job as brief, and waits for it. Writes to truth.txt the seconds of its own work, and of all that
- * it and the jobs took. With `hold`, it first starts a busy child, and waits for its input to end. */
-#define _GNU_SOURCE
+/* dispatcher threads|forks ROUNDS [hold]: on one CPU, works for a fraction of a millisecond, starts
+ * a job as brief, and waits for it. Writes to truth.txt the seconds of its own work, and of all
+ * that it and the jobs took. With `hold`, it first starts a busy child, and waits for its input to
+ * end. */
 #include "spin.h"
 
 #include <pthread.h>

@@ -26,7 +26,7 @@ def build_own(work, source, **more):
 
 
 def build_dispatcher(work):
-    build_own(work, "dispatcher.c", libs=["-pthread"])
+    build_own(work, "dispatcher.c", flags=["-O1", "-g", "-D_GNU_SOURCE", "-pthread"])
 
 
 def dispatcher_truth(work):

@@ -96,7 +96,7 @@ def test_thousands_of_stacks_that_take_turns_keep_their_blocks_and_threads(work,
         folded = work.bprof("--export=folded", "--focus=^allocate$", f"--thread={thread['tid']}")
         found = {}
         for stack, value in (line.rsplit(" ", 1) for line in folded.stdout.splitlines()):
-            digits = [str(int(name == "one")) for name in stack.split(";") if name in ("zero", "one")]
+            digits = [{"zero": "0", "one": "1"}.get(name, "") for name in stack.split(";")]
             found[int("1" + "".join(digits), 2)] = int(value)
         assert found == {size: 5 * size for size in sizes}
 
@@ -251,7 +251,8 @@ def test_the_time_that_tracking_takes_is_on_no_line(work, heap):
     info = work.view("--info", "--metric=cpu")
     tracking = sum(loss["weight"] for loss in info["losses"] if loss["cause"] == "tracking-heap")
     assert tracking > 0.2 * info["cpu_time"]
-    assert info["achieved_hz"] == pytest.approx(1e9 * info["samples"] / (info["cpu_time"] - tracking))
+    own_seconds = (info["cpu_time"] - tracking) / 1e9
+    assert info["achieved_hz"] == pytest.approx(info["samples"] / own_seconds)
 
 
 @pytest.mark.parametrize("form", ["pprof", "bmon"])
