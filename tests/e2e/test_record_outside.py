@@ -91,6 +91,15 @@ def test_brief_jobs_take_no_samples_from_the_thread_that_starts_them(work, jobs,
     assert measured == pytest.approx(own, rel=0.3)
 
 
+def test_wall_time_lists_every_process_and_thinning_adds_no_cpu_time(work):
+    build_dispatcher(work)
+    assert "not listed" not in work.bprof(*OUTSIDE, "--wall", "./prog", "forks", 2000).stderr
+    info = work.view("--info", "--metric=cpu")
+    assert len(info["processes"]) > 1500
+    thinned = work.view("--info", "--metric=cpu", "--sample-period=97")
+    assert thinned["cpu_time"] == pytest.approx(info["cpu_time"])
+
+
 def test_kernel_time_is_on_the_calling_line(work):
     machine.require("kernel samples")
     build_own(work, "kernel_work.c")

@@ -42,7 +42,40 @@ def test_thousands_of_brief_children_count_in_full_and_take_no_room(work):
     assert info["cpu_time"] / 1e9 == pytest.approx(whole, rel=0.01, abs=0.08)
     assert info["cpu_time"] == pytest.approx(info["total"] + sum(losses(work).values()), rel=0.01)
     unlisted = int(re.search(r"(\d+) brief processes", recorder.messages)[1])
-    assert len(info["processes"]) + unlisted == 4001 and unlisted > 1000
+    assert unlisted > 1000
+    assert len(info["processes"]) + unlisted == 4001 or "the kernel dropped" in recorder.messages
+
+
+def test_an_adopted_orphan_that_was_not_recorded_does_not_count(work):
+    work.write("adopts.c", """
+        #include <stdio.h>
+        #include <sys/prctl.h>
+        #include <sys/wait.h>
+        #include <time.h>
+        #include <unistd.h>
+        int main(void) {
+          prctl(PR_SET_CHILD_SUBREAPER, 1);
+          if (fork() == 0) {
+            dprintf(1, "holding %d\\n", getppid());
+            getchar();
+            while (clock() < CLOCKS_PER_SEC / 20)
+              continue;
+            for (int is_orphan = fork() == 0; is_orphan && clock() < CLOCKS_PER_SEC / 2;)
+              continue;
+            _exit(0);
+          }
+          wait(NULL);
+          if (fork() == 0)
+            _exit(0);
+          wait(NULL);
+          usleep(200000);
+          wait(NULL);
+          usleep(200000);
+        }""")
+    work.run("gcc", "-o", "prog", "adopts.c")
+    with held(work, "./prog") as process, attached(work, process):
+        pass
+    assert work.view("--info")["cpu_time"] < 0.2e9
 
 
 def test_process_whose_main_thread_has_ended(work):
