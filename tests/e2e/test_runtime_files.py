@@ -200,9 +200,10 @@ def on_small_disk(guest, size, script):
 @pytest.mark.parametrize("size, script", [
     ("4k", "BPROFDIR=../disk ../prog 200"), ("64k", "BPROFDIR=../disk ../prog 200"),
     ("4k", "! cat /dev/zero >../disk/all 2>&- && BPROFDIR=../disk ../prog 200"),
-    ("80m", "TMPDIR=$PWD/../disk bprof --record --no-report "
+    ("80m", "TMPDIR=$PWD/../disk bprof --record --no-report env -u LD_PRELOAD "
             "sh -c 'cat /dev/zero >../disk/all 2>&-; ../prog 200'")])
 def test_a_full_disk_costs_one_warning(guest, size, script):
+    """The shell is not profiled, or a chance sample in it would earn a warning of its own."""
     result = on_small_disk(guest, size, script)
     assert result.stdout == "done\n" and result.stderr.count("No space left") == 1
 

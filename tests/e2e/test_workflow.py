@@ -164,7 +164,7 @@ def test_vim_visits_the_hottest_lines(recorded):
 def test_emacs_visits_the_hottest_lines(recorded):
     expected = export_warnings(recorded)
     visit = """(let ((process (get-buffer-process (compile "cat hot.txt"))))
-                 (while (process-live-p process) (accept-process-output process 0.1))
+                 (while (memq process compilation-in-progress) (accept-process-output nil 0.1))
                  (dotimes (i 2)
                    (next-error)
                    (with-current-buffer (window-buffer) (princ (thing-at-point 'line)))))"""
