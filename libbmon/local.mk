@@ -78,6 +78,7 @@ libbmon/libunwind_image.c: libbmon/embed_libunwind.sh $(UNWIND_LIBRARY) Makefile
 
 # These must win over the user's CFLAGS: the thread trampolines need their tail calls, ld -r needs
 # real code, and the handler may call only what it is known to, without the lazy binder.
+# heap/tracking.o needs all code in .text.
 # Reading two words as one vector, just after they were written, stalls the stack walk.
 BMON_CFLAGS = -D_GNU_SOURCE -U_FORTIFY_SOURCE -O2 -fPIC -fvisibility=hidden -fno-plt -fno-lto \
   -fno-tree-slp-vectorize -fno-function-sections \

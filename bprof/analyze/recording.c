@@ -34,10 +34,9 @@ Recording recording_of(const Profile *profile) {
   recording.runs = g_hash_table_size(runs);
   if (recording.cpu_ns > 0)
     recording.asked_hz = 1e9 * samples_asked / recording.cpu_ns;
-  Id id = profile_find_metric(profile, METRIC_CPU);
-  if (id == NO_ID || profile->processes->len == 0)
+  const Metric *cpu = profile_metric_named(profile, METRIC_CPU);
+  if (!cpu || profile->processes->len == 0)
     return recording;
-  const Metric *cpu = profile_metric(profile, id);
   /* Some time is known only as a part of the run's, and is no one process's. */
   recording.cpu_ns += MAX(cpu->unsampled - lost_to(cpu, LOSS_THINNED) - unsampled_ns, 0);
   /* Samples were taken in bprof's own time too, and then set aside. */

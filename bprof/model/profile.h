@@ -93,6 +93,12 @@ PROFILE_GETTER(Process, process, processes)
 PROFILE_GETTER(Thread, thread, threads)
 PROFILE_GETTER(Metric, metric, metrics)
 
+/* NULL if there is none. */
+static inline Metric *profile_metric_named(const Profile *profile, const char *name) {
+  Id id = profile_find_metric(profile, name);
+  return id == NO_ID ? NULL : profile_metric(profile, id);
+}
+
 /* For messages: the first input's name. */
 static inline const char *profile_name(const Profile *profile) {
   return profile->inputs->len ? profile->inputs->pdata[0] : "the profile";

@@ -5,11 +5,6 @@
 
 #include <math.h>
 
-static Metric *find_metric(const Profile *profile, const char *name) {
-  Id id = profile_find_metric(profile, name);
-  return id == NO_ID ? NULL : profile_metric(profile, id);
-}
-
 static void coarsen(Metric *metric, const Metric *bytes, uint64_t period) {
   for (Id id = 0; id < metric->values->len; id++) {
     Value *value = &g_array_index(metric->values, Value, id);
@@ -26,12 +21,13 @@ void match_heap_rates(Profile *one, Profile *other) {
                                          {BMON_INUSE_SPACE, BMON_INUSE_SPACE},
                                          {BMON_INUSE_OBJECTS, BMON_INUSE_SPACE}};
   for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
-    Metric *a = find_metric(one, NAMES[i][0]), *b = find_metric(other, NAMES[i][0]);
+    Metric *a = profile_metric_named(one, NAMES[i][0]),
+           *b = profile_metric_named(other, NAMES[i][0]);
     if (!a || !b || !a->period || !b->period || a->period == b->period)
       continue;
     Profile *finer = a->period < b->period ? one : other;
     Metric *metric = finer == one ? a : b;
-    coarsen(metric, find_metric(finer, NAMES[i][1]) ?: metric, MAX(a->period, b->period));
+    coarsen(metric, profile_metric_named(finer, NAMES[i][1]) ?: metric, MAX(a->period, b->period));
     if (metric == profile_shown_metric(finer))
       note_info("the profiles differ in --heap, so each counts with the samples and the error of "
                 "the coarsest");

@@ -42,19 +42,15 @@ static const Metric *addable_in(const Profile *profile, const Metric *metric) {
   return NULL;
 }
 
-static const Metric *cpu_time_of(const Profile *profile) {
-  Id id = profile_find_metric(profile, METRIC_CPU);
-  return id == NO_ID ? NULL : profile_metric(profile, id);
-}
-
 /* The metric of `from` that adds to one of `into`, or NULL. */
 static const Metric *counterpart(const Merge *merge, const Metric *metric) {
   if (!merge->is_same_run && metric == profile_shown_metric(merge->into))
     return profile_shown_metric(merge->from);
   const Metric *other = addable_in(merge->from, metric);
   /* The wall time of a process that nobody saw wait is its CPU time. */
-  return !other && merge->is_same_run && metric_holds_cpu_time(metric) ? cpu_time_of(merge->from)
-                                                                       : other;
+  return !other && merge->is_same_run && metric_holds_cpu_time(metric)
+             ? profile_metric_named(merge->from, METRIC_CPU)
+             : other;
 }
 
 static bool check_metrics(const Merge *merge, GError **error) {
@@ -104,7 +100,7 @@ static void add_values(Metric *into, const Metric *from, const Id *traces, doubl
 
 /* Gives `into` the metrics that only `from` has. If `from` shows one of those, so does `into`. */
 static void adopt_metrics(Profile *into, const Profile *from) {
-  const Metric *cpu = cpu_time_of(into);
+  const Metric *cpu = profile_metric_named(into, METRIC_CPU);
   bool is_new = into->metrics->len == 0;
   for (Id id = 0; id < from->metrics->len; id++) {
     const Metric *metric = profile_metric(from, id);

@@ -56,7 +56,7 @@ static uint16_t *slot_for(Memos *memos, uint64_t key) {
   return &memos->slots[at];
 }
 
-static uintptr_t word_at(uintptr_t address) {
+static uintptr_t stack_word(uintptr_t address) {
   return *(const uintptr_t *)address;
 }
 
@@ -67,8 +67,8 @@ static uint64_t compare(const Memo *memo, const CallerRegisters *from) {
   if (memo->needs_fp && memo->from.fp != from->fp)
     return from->fp << 1 | 1;
   for (const Pair *word = memo->pairs; word < memo->pairs + memo->word_count; word++)
-    if (word_at(word->address) != word->value)
-      return (mix(word->address) ^ word_at(word->address)) << 1 | 1;
+    if (stack_word(word->address) != word->value)
+      return (mix(word->address) ^ stack_word(word->address)) << 1 | 1;
   return 0;
 }
 
@@ -116,9 +116,9 @@ static void begin_memos(Thread *thread) {
 static void list_words(Memo *memo, const TrailFrame *outermost, const TrailFrame *frame) {
   Pair *word = memo->pairs;
   for (; frame > outermost; frame--) {
-    *word++ = (Pair){frame->sp + frame->pc_slot, word_at(frame->sp + frame->pc_slot)};
+    *word++ = (Pair){frame->sp + frame->pc_slot, stack_word(frame->sp + frame->pc_slot)};
     if (frame->fp_slot != NO_SLOT)
-      *word++ = (Pair){frame->sp + frame->fp_slot, word_at(frame->sp + frame->fp_slot)};
+      *word++ = (Pair){frame->sp + frame->fp_slot, stack_word(frame->sp + frame->fp_slot)};
   }
   memo->word_count = word - memo->pairs;
 }

@@ -21,7 +21,7 @@ static bool is_counting(uintptr_t pc, uintptr_t sp) {
 }
 
 const char *overhead_cause(const Thread *thread, const mcontext_t *context) {
-  if (thread->errand)
+  if (thread->errand || !(tracking_code.start || counting_code.start))
     return thread->errand;
   uintptr_t registers[REGISTER_COUNT], pc = arch_registers(context, registers);
   if (is_in(tracking_code, pc))

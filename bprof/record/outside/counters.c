@@ -123,10 +123,7 @@ CounterTotals counters_read(const Counters *counters) {
 
 int counters_keep_apart(pid_t tid) {
   enum { SPARE_DESCRIPTORS = 64 };
-  struct perf_event_attr idle = {.type = PERF_TYPE_SOFTWARE,
-                                 .config = PERF_COUNT_SW_DUMMY,
-                                 .disabled = 1,
-                                 .exclude_kernel = 1};
+  struct perf_event_attr idle = IDLE_EVENT;
   int fd = open_perf_event(&idle, tid, -1);
   if (fd < sysconf(_SC_OPEN_MAX) - SPARE_DESCRIPTORS)
     return fd;

@@ -23,6 +23,9 @@ struct Rings {
   uint64_t joined[MAX_RECORD_SIZE / sizeof(uint64_t)]; /* a record that ran past a ring's end */
 };
 
+const struct perf_event_attr IDLE_EVENT = {
+    .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY, .disabled = 1, .exclude_kernel = 1};
+
 int open_perf_event(struct perf_event_attr *attributes, pid_t tid, int cpu) {
   attributes->size = sizeof *attributes;
   attributes->use_clockid = 1;
@@ -56,12 +59,9 @@ typedef enum { OPENED, NOT_OPENED, NOT_MAPPED } Opening;
  * Waking us would cost the target time. The clock's rate is known, so we read by a timer; only an
  * event, which comes in bursts, is worth a wake-up. Sets errno. */
 static Opening open_all(Rings *rings, const Plan *plan, int cpu_count) {
-  struct perf_event_attr idle = {.type = PERF_TYPE_SOFTWARE,
-                                 .config = PERF_COUNT_SW_DUMMY,
-                                 .disabled = 1,
-                                 .exclude_kernel = 1,
-                                 .watermark = 1,
-                                 .wakeup_watermark = plan->event ? rings->size / 4 : rings->size};
+  struct perf_event_attr idle = IDLE_EVENT;
+  idle.watermark = 1;
+  idle.wakeup_watermark = plan->event ? rings->size / 4 : rings->size;
   for (int cpu = 0; cpu < cpu_count; cpu++) {
     Ring ring = {.cpu = cpu, .descriptor = open_perf_event(&idle, 0, cpu)};
     if (ring.descriptor < 0 && errno == ENODEV) /* the CPU is offline */

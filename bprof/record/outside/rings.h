@@ -27,4 +27,7 @@ void rings_read(Rings *rings, int64_t until_ns, RecordVisit *visit, void *data);
  * Returns its descriptor, or -1 with errno. */
 int open_perf_event(struct perf_event_attr *attributes, pid_t tid, int cpu);
 
+/* It counts nothing, and needs no privilege. */
+extern const struct perf_event_attr IDLE_EVENT;
+
 #endif
