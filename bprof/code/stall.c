@@ -141,12 +141,47 @@ static const Suspect *clear_suspect(const Suspect *suspects, guint count, double
   return best && evidence > 0 && best->evidence >= CLEAR_MAJORITY * evidence ? best : NULL;
 }
 
+/* Those of the runs of code that lead straight to the one that ends with `last`. */
+static double samples_before_run(const StallFinder *finder, uint32_t last, uint32_t reported) {
+  while (continues_run(finder, last))
+    last--;
+  g_autoptr(GArray) ways = flow_graph_ways(finder->graph, last);
+  double samples = 0;
+  for (guint i = 0; i < ways->len; i++) {
+    uint32_t from = g_array_index(ways, Way, i).from;
+    samples += from == FROM_ELSEWHERE ? 0 : samples_of_run(finder, from, reported);
+  }
+  return samples;
+}
+
+/* A way that is little more than its slow instruction, as in `if (x) count++`, has all its samples
+ * at the join, so none speak for it. It is believed where it alone can be slow, and the code before
+ * it is seen to run but is too quick to explain them. A call or an unseen way may hide anything. */
+static const Suspect *lone_slow_suspect(const StallFinder *finder, const Suspect *suspects,
+                                        guint count, uint32_t reported) {
+  const Suspect *slow = NULL;
+  double evidence = 0;
+  for (const Suspect *suspect = suspects; suspect < suspects + count; suspect++) {
+    if (suspect->stall.finding != STALL_FOUND ||
+        finder->code[suspect->stall.instruction].flow == FLOW_CALL ||
+        (slow && suspect->can_be_slow))
+      return NULL;
+    slow = suspect->can_be_slow ? suspect : slow;
+    evidence += suspect->evidence;
+  }
+  double before = slow ? samples_before_run(finder, slow->stall.instruction, reported) : 0;
+  return before > 0 && finder->samples[reported] > before + STANDS_OUT * (evidence + 1) ? slow
+                                                                                        : NULL;
+}
+
 /* Padding that nothing here leads to has no suspect: only a jump from elsewhere can get there. */
 static Stall choose_stall(const StallFinder *finder, uint32_t reported) {
   g_autoptr(GArray) list = list_suspects(finder, reported);
   const Suspect *suspects = &g_array_index(list, Suspect, 0);
   const Suspect *clear =
       list->len == 1 ? suspects : clear_suspect(suspects, list->len, finder->samples[reported]);
+  if (!clear)
+    clear = lone_slow_suspect(finder, suspects, list->len, reported);
   return clear ? clear->stall : (Stall){reported, WORK_BRANCH, STALL_UNCLEAR};
 }
 

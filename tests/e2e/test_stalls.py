@@ -70,6 +70,24 @@ def test_every_way_of_recording_finds_the_stall(work, way):
                     work.view("--info", *profile)["samples"])
 
 
+@pytest.mark.parametrize("samples, marker", [
+    ({"before_store": 10, "store_join": 100}, "lone store"),
+    ({"store_join": 100}, "lone join"),
+    ({"before_store": 100, "store_join": 20}, "lone join"),
+    ({"before_load": 10, "load_join": 100}, "shared join")],
+    ids=["stands out", "not seen to run", "no slower than the rest", "has a rival"])
+def test_a_store_that_has_no_samples_but_at_its_join(work, samples, marker):
+    work.build("stalls/joins.c", flags=["-O1", "-g", "-no-pie"], bmon=False)
+    symbols = {name: address for address, name in
+               re.findall(r"(?m)^(\w+) \w (\w+)$", work.run("nm", "prog").stdout)}
+    work.write("text", "".join(
+        count * f"prog 1 1.0: 1000000 cpu-clock:u: {symbols[at]} [unknown] ({work / 'prog'})\n"
+        for at, count in samples.items()))
+    view = work.view("--lines", "prog", "text")
+    line = work.line_of("joins.c", marker)
+    assert weight(view, "own", line=line) >= list(samples.values())[-1] * 1e6
+
+
 @pytest.mark.parametrize("refuses_perf", [False, True])
 def test_a_page_fault_stays_on_its_store(work, refuses_perf):
     build(work)
