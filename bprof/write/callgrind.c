@@ -39,11 +39,19 @@ static void put_file(CallgrindWriter *writer, const char *key, Id file) {
            file == NO_ID ? NULL : profile_file(writer->profile, file)->path);
 }
 
-static void put_function(CallgrindWriter *writer, Id id, bool is_callee) {
-  const Function *function = profile_function(writer->profile, id);
-  put_name(writer, is_callee ? "cob" : "ob", writer->objects, function->module_name);
-  put_file(writer, is_callee ? "cfi" : "fl", function->file);
-  put_name(writer, is_callee ? "cfn" : "fn", writer->functions, function->name);
+static void put_function(CallgrindWriter *writer, const Function *function) {
+  put_name(writer, "ob", writer->objects, function->module_name);
+  put_file(writer, "fl", function->file);
+  put_name(writer, "fn", writer->functions, function->name);
+}
+
+/* callgrind_annotate strips its directory from all paths but those of callees, and then takes one
+ * function for two. So the file is named only where it differs from the call's. */
+static void put_callee(CallgrindWriter *writer, const Function *callee, Id file_of_call) {
+  put_name(writer, "cob", writer->objects, callee->module_name);
+  if (callee->file != file_of_call)
+    put_file(writer, "cfi", callee->file);
+  put_name(writer, "cfn", writer->functions, callee->name);
 }
 
 static void split_cost(const Tally *cost, double *events) {
@@ -72,17 +80,17 @@ static void put_sites(CallgrindWriter *writer, const GArray *sites) {
     Id home = profile_function(writer->profile, site->place.function)->file;
     if (site->place.function != function) {
       fputc('\n', writer->out);
-      put_function(writer, function = site->place.function, false);
+      put_function(writer, profile_function(writer->profile, function = site->place.function));
       file = home;
     }
     Id wanted = site->place.file == NO_ID ? home : site->place.file;
     if (wanted != file)
       put_file(writer, "fi", file = wanted);
     if (site->callee != NO_ID) {
-      put_function(writer, site->callee, true);
+      const Function *callee = profile_function(writer->profile, site->callee);
+      put_callee(writer, callee, file);
       /* After calls=0, callgrind_annotate takes the call's cost for the caller's own. */
-      fprintf(writer->out, "calls=%" PRIu64 " %" PRIu32 "\n", MAX(site->calls, 1),
-              profile_function(writer->profile, site->callee)->line);
+      fprintf(writer->out, "calls=%" PRIu64 " %" PRIu32 "\n", MAX(site->calls, 1), callee->line);
     }
     put_cost(writer, site);
   }

@@ -82,6 +82,11 @@ def test_callgrind_costs_by_function_and_line(recorded):
                                   line=recorded.line_of("pair.c", "heavy loop"))
 
 
+def test_callgrind_annotate_has_the_callers_in_the_sources_own_directory(recorded):
+    text = callgrind_annotate(recorded, "callgrind.out", "--auto=no", "--tree=caller")
+    assert re.search(r"< pair.c:\w+ .*\n.*\* +pair.c:heavy ", text)
+
+
 def graph(work, text):
     """The lines that Graphviz draws in each node, by its first; and its edges."""
     result = work.run("dot", "-Tjson", input=text)
