@@ -284,6 +284,17 @@ def test_without_the_option_malloc_is_left_alone(work):
     assert "alloc_space" not in json.dumps(work.view("--info", "-i", "bmon.out"))
 
 
+@pytest.mark.parametrize("link, launcher, remedy", [
+    (["-static"], "", "link it without -static"), ([], "env -i", "pass both variables on to it")])
+def test_a_program_that_it_cannot_enter_is_named_with_a_remedy_for_the_heap(work, link, launcher,
+                                                                            remedy):
+    work.build("record/steps.c", "record/spin.h", flags=["-O1", "-g", *link], bmon=False)
+    messages = work.bprof("--record", "--heap", "--no-report", "sh", "-c",
+                          f"{launcher} ./prog spin 0.5; true").stderr
+    assert re.search(rf"--heap missed a program, because .*\(prog\); {remedy}\n", messages)
+    assert "--heap=1" not in messages
+
+
 @pytest.mark.parametrize("arguments", [["--record", "--outside", "./prog"], ["--attach=1"],
                                        ["--record", "./static"]], ids=" ".join)
 def test_from_outside_it_is_refused(blocks, arguments):

@@ -3,6 +3,7 @@
 #include "analyze/losses.h"
 #include "base/errors.h"
 #include "base/notes.h"
+#include "bmon_losses.h"
 #include "record/clock.h"
 #include "record/inside/door.h"
 #include "record/inside/gather.h"
@@ -88,15 +89,48 @@ static void note_end(Profile *profile, const Target *target) {
     last->latest_ns = MAX(last->latest_ns, target->end_ns);
 }
 
+static GArray *cpu_losses(const Profile *profile) {
+  return losses_of(profile, profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
+}
+
 static void warn_of_unrecorded(const Profile *profile, Loss unrecorded) {
-  g_autoptr(GArray) rows =
-      losses_of(profile, profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
+  g_autoptr(GArray) rows = cpu_losses(profile);
   for (guint i = 0; i < rows->len; i++) {
     const LossRow *row = &g_array_index(rows, LossRow, i);
     if (g_strcmp0(row->cause, unrecorded.cause) == 0)
       note_warning("%.2f s of CPU time was not sampled, mainly because %s; %s",
                    unrecorded.weight / 1e9, row->description, row->remedy);
   }
+}
+
+/* NULL for a loss that hides no heap. The remedies for lost time mostly bring no heap data. */
+static const char *remedy_for_unseen_heap(const LossRow *row) {
+  if (g_str_equal(row->cause, LOSS_STATIC))
+    return "link it without -static";
+  if (g_str_equal(row->cause, LOSS_GO))
+    return "give bprof the heap profile that its runtime/pprof writes";
+  if (g_str_equal(row->cause, LOSS_NO_PRELOAD))
+    return "pass both variables on to it";
+  return g_str_equal(row->cause, LOSS_32_BIT) || g_str_equal(row->cause, LOSS_PRIVILEGED)
+             ? row->remedy
+             : NULL;
+}
+
+static void warn_of_unseen_heap(const Inside *inside, const Target *target, const Profile *profile,
+                                bool has_warned) {
+  g_autoptr(GArray) rows = cpu_losses(profile);
+  for (guint i = 0; i < rows->len; i++) {
+    const LossRow *row = &g_array_index(rows, LossRow, i);
+    const char *remedy = remedy_for_unseen_heap(row);
+    if (remedy)
+      note_warning("--heap missed a program, because %s; %s", row->description, remedy);
+    has_warned |= remedy != NULL;
+  }
+  if (!has_warned && profile_find_metric(profile, BMON_ALLOC_SPACE) == NO_ID)
+    note_warning("--heap saw no allocation in %s; %s", target->name,
+                 inside->options->heap_bytes > 1
+                     ? "if it allocates little, use --heap=1"
+                     : "memory from mmap, or from an allocator of its own, is out of its sight");
 }
 
 static Loss add_unrecorded_time(const Inside *inside, const Target *target, Profile *profile) {
@@ -134,12 +168,8 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
   if (has_command &&
       unrecorded.weight > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns))
     warn_of_unrecorded(profile, unrecorded);
-  if (inside->options->heap_bytes && profile_find_metric(profile, BMON_ALLOC_SPACE) == NO_ID &&
-      !has_warned)
-    note_warning("--heap saw no allocation in %s; %s", target->name,
-                 inside->options->heap_bytes > 1
-                     ? "if it allocates little, use --heap=1"
-                     : "memory from mmap, or from an allocator of its own, is out of its sight");
+  if (inside->options->heap_bytes)
+    warn_of_unseen_heap(inside, target, profile, has_warned);
   inside->was_filled = true;
   return true;
 }
