@@ -16,15 +16,6 @@ bool parse_number(const char *option, const char *text, unsigned least, unsigned
   return true;
 }
 
-bool parse_duration(const char *text, int64_t *duration_ns, GError **error) {
-  char *end;
-  double seconds = g_ascii_strtod(text, &end);
-  if (*end || !(seconds >= 1e-3 && seconds <= 1e9))
-    return fail_usage(error, "--duration takes seconds, such as 10 or 0.5, not '%s'", text);
-  *duration_ns = (int64_t)(seconds * 1e9);
-  return true;
-}
-
 bool parse_moment(const char *option, const char *text, Moment *moment, GError **error) {
   static const struct {
     const char *name;
@@ -41,6 +32,14 @@ bool parse_moment(const char *option, const char *text, Moment *moment, GError *
     }
   return fail_usage(error, "%s takes a time such as 1.5, 200ms, 2m or, from the end, -10; not '%s'",
                     option, text);
+}
+
+bool parse_duration(const char *text, int64_t *duration_ns, GError **error) {
+  Moment end;
+  if (!parse_moment("--duration", text, &end, NULL) || end.is_from_end || end.ns < 1000000)
+    return fail_usage(error, "--duration takes a time such as 10, 500ms or 2m, not '%s'", text);
+  *duration_ns = end.ns;
+  return true;
 }
 
 /* An option that is given twice matches either pattern. */

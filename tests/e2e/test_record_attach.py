@@ -55,7 +55,7 @@ def test_it_records_from_now_to_the_exit_and_reports(work):
 def test_it_ends_at_the_duration_with_the_waiting_of_that_time_alone(work):
     machine.require("perf")
     with held(work, "./prog", "sleep", 0.3, "hold") as prog:
-        work.bprof("-p", prog.pid, "--duration=0.4", "--wall", "--no-report")
+        work.bprof("-p", prog.pid, "--duration=400ms", "--wall", "--no-report")
         assert prog.poll() is None
     assert prog.returncode == 0
     info = work.view("--info", "prog")
