@@ -38,6 +38,7 @@
 #define LOSS_THROTTLED "throttled"
 #define LOSS_PART_OF_PERIOD "part-of-period"
 #define LOSS_EXITING "exiting"
+#define LOSS_SWITCHING "switching"
 #define LOSS_COUNTERS_ENDED "counters-ended"
 #define LOSS_CLOCK_HELD_UP "clock-held-up"
 

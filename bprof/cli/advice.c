@@ -34,14 +34,31 @@ static const char *remedy_for_few_samples(const Profile *profile, const Recordin
   return "give it more work, or sample faster with bprof --record --hz=10000 or BPROF_HZ";
 }
 
-static void warn_of_short_run(const Profile *profile, double samples) {
+static void warn_of_short_run(const Profile *profile, const char *count, double samples) {
   Recording recording = recording_of(profile);
-  g_autofree char *count = samples ? g_strdup_printf("only %.0f", samples) : g_strdup("no");
   g_autofree char *cpu = format_time(recording.cpu_ns);
   g_autofree char *elapsed = format_time(recording.elapsed_ns);
   note_warning("%s has %s sample%s: the program used %s of CPU time in %s; %s",
                profile_name(profile), count, plural(samples), cpu, elapsed,
                remedy_for_few_samples(profile, &recording));
+}
+
+/* No rate and no longer run makes a program have an event. */
+static void warn_of_rare_event(const Profile *profile, const char *count, double samples) {
+  g_autofree char *alert = loss_alert(profile);
+  note_warning("%s has %s sample%s of %s: %s; --metric=cpu shows its time", profile_name(profile),
+               count, plural(samples), profile_shown_metric(profile)->name,
+               alert     ? "some were not sampled, for the causes that --info lists"
+               : samples ? "the program had few"
+                         : "the program had none");
+}
+
+static void warn_of_few_samples(const Profile *profile, double samples) {
+  g_autofree char *count = samples ? g_strdup_printf("only %.0f", samples) : g_strdup("no");
+  if (metric_is_time(profile_shown_metric(profile)))
+    warn_of_short_run(profile, count, samples);
+  else
+    warn_of_rare_event(profile, count, samples);
 }
 
 /* The vDSO holds little but the wall clocks. A program that keeps reading them paces itself by the
@@ -104,7 +121,7 @@ void warn_if_empty(const Profile *profile, const Options *options) {
                    profile_name(profile), total.samples, plural(total.samples),
                    profile_shown_metric(profile)->name);
   } else if (profile->processes->len > 0 && total.samples < FEW_SAMPLES) {
-    warn_of_short_run(profile, total.samples);
+    warn_of_few_samples(profile, total.samples);
   } else if (!has_weight) {
     note_warning("%s has no samples of %s; the tool that wrote it saw none%s",
                  profile_name(profile), profile_shown_metric(profile)->name,

@@ -84,8 +84,9 @@ static void print_facts(const Totals *totals, const Screen *screen, FILE *out) {
   add_fact(table, "Clock", g_strdup(profile_clock(profile)));
   if (profile->processes->len > 0) {
     add_fact(table, "Rate",
-             g_strdup_printf("%.0f Hz asked, %.0f Hz achieved", recording.asked_hz,
-                             recording.achieved_hz));
+             g_strdup_printf(
+                 "%.0f Hz asked, %.0f Hz achieved%s", recording.asked_hz, recording.achieved_hz,
+                 metric_is_time(profile_shown_metric(profile)) ? "" : ", for " METRIC_CPU));
     add_fact(table, "CPU time", format_time(recording.cpu_ns));
     add_fact(table, "Runs", g_strdup_printf("%u", recording.runs));
     add_fact(table, "Processes", g_strdup_printf("%u", profile->processes->len));

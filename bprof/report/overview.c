@@ -148,8 +148,10 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
   const Profile *profile = totals->profile;
   const Metric *metric = profile_shown_metric(profile);
   g_autofree char *unsampled = format_weight(metric, metric->unsampled);
+  bool is_count = g_str_equal(metric->unit, UNIT_COUNT);
   if (metric->unsampled > 0)
-    print_prose(screen, out, "Not sampled: a further %s%s, which is on no line.", unsampled,
+    print_prose(screen, out, "Not sampled: a further %s%s%s%s, which is on no line.", unsampled,
+                is_count ? " " : "", is_count ? metric->name : "",
                 profile_is_cut(profile) ? " of the whole run" : "");
   if (totals->truncated.samples > 0)
     print_prose(screen, out,

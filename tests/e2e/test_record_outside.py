@@ -91,6 +91,26 @@ def test_brief_jobs_take_no_samples_from_the_thread_that_starts_them(work, jobs,
     assert measured == pytest.approx(own, rel=0.3)
 
 
+@pytest.mark.parametrize("is_attached", [False, True], ids=["command", "attached"])
+def test_time_between_threads_that_live_on_is_not_blamed_on_their_ends(work, is_attached):
+    """How much of a switch the counters miss is up to the kernel, but 40,000 outweigh two ends."""
+    build_own(work, "rally.c", flags=["-O1", "-g", "-D_GNU_SOURCE", "-pthread"])
+    if is_attached:
+        with held(work, "./prog", "hold") as process, attached(work, process):
+            pass
+    else:
+        work.bprof(*OUTSIDE, "./prog")
+    lost = losses(work)
+    assert lost.get("exiting", 0) <= max(0.25 * lost.get("switching", 0), 0.04e9), lost
+
+
+def test_the_ends_of_processes_are_not_blamed_on_switches(work):
+    build_dispatcher(work)
+    work.bprof(*OUTSIDE, "./prog", "forks", 1500)
+    lost = losses(work)
+    assert lost.get("switching", 0) <= max(lost.get("exiting", 0), 0.05e9), lost
+
+
 def test_wall_time_lists_every_process_and_thinning_adds_no_cpu_time(work):
     build_dispatcher(work)
     assert "not listed" not in work.bprof(*OUTSIDE, "--wall", "./prog", "forks", 2000).stderr
@@ -184,7 +204,9 @@ def test_page_faults_are_on_the_lines_that_touch_memory(work, unprivileged):
     assert [many, few] == pytest.approx([30000, 10000], abs=slack)
     assert (lost["kernel"] if unprivileged else in_kernel) == pytest.approx(10000, abs=slack)
     assert view["total"] + view["unsampled"] == pytest.approx(50000, abs=3000)
-    assert "Hz" not in work.bprof("--lines").stdout
+    text = work.bprof("--lines").stdout
+    assert "Hz" not in text
+    assert not unprivileged or re.search(r"Not sampled: a further \S+ page-faults", text)
 
 
 def test_event_goes_with_cpu_and_wall_time(work):
@@ -194,3 +216,12 @@ def test_event_goes_with_cpu_and_wall_time(work):
     assert work.view("--lines", "--metric=page-faults")["total"] > 0
     assert work.view("--lines", "--metric=cpu")["total"] / 1e9 == near(0.1)
     assert on_line(work, work.view("--lines", "--metric=wall"), "steps.c", "the sleep") > 0.1e9
+
+
+def test_an_event_that_never_happens_is_not_blamed_on_the_rate(work):
+    build(work, bmon=False)
+    work.run("./prog", "spin", 0.01)
+    messages = work.bprof("--record", "--event=major-faults", "--info", "./prog", "spin",
+                          0.1).stderr
+    assert re.search("of major-faults: the program had (none|few)", messages)
+    assert "--hz=10000" not in messages and "Hz achieved, for cpu" in messages

@@ -9,6 +9,8 @@
 #define NOTABLE_SHARE 0.01
 enum { NOTABLE_COUNT = 10 }; /* any stack that grows meets a few untouched pages */
 
+#define LONGEST_THREAD_EXIT_NS 100e3
+
 /* Takes up to `most` from the weight that is still unexplained. */
 static void explain(Metric *metric, double *left, const char *cause, const char *detail,
                     double most) {
@@ -29,6 +31,25 @@ static double unseen_cpu_ns(const Family *family, double counted_ns, double reap
   return MAX(MAX(reaped_ns, MIN(counted_ns, family->unseen_ns)), 0);
 }
 
+/* Of the CPU time during which no counter ran. What a process lacked while it was seen to live went
+ * to switches, but for the ends of its threads. */
+static void explain_uncounted(const Family *family, Metric *metric, double *left,
+                              double uncounted_ns) {
+  double after_life_ns = metric->unsampled - family->missed_alive_ns +
+                         LONGEST_THREAD_EXIT_NS * family->ended_task_count;
+  for (guint i = 0; i < family->privileged->len; i++) {
+    const Loss *loss = &g_array_index(family->privileged, Loss, i);
+    explain(metric, left, LOSS_COUNTERS_ENDED, loss->detail, loss->weight);
+    uncounted_ns -= loss->weight;
+    after_life_ns -= loss->weight;
+  }
+  double at_ends_ns = family->ended_task_count > 0 ? MAX(MIN(after_life_ns, uncounted_ns), 0) : 0;
+  /* The children of a privileged program are out of sight too. */
+  explain(metric, left, family->privileged->len > 0 ? LOSS_COUNTERS_ENDED : LOSS_EXITING, NULL,
+          at_ends_ns);
+  explain(metric, left, LOSS_SWITCHING, NULL, uncounted_ns - at_ends_ns);
+}
+
 static void settle_clock(const Family *family, const Receipts *receipts, double counted_ns,
                          double reaped_ns, double lost_samples) {
   const Profile *profile = family->profile;
@@ -47,16 +68,7 @@ static void settle_clock(const Family *family, const Receipts *receipts, double 
   double uncounted_ns = receipts->sources[SOURCE_CLOCK].weight + left - counted_ns;
   explain(metric, &left, LOSS_DROPPED, NULL, lost_samples * period);
   explain(metric, &left, LOSS_THROTTLED, NULL, receipts->sources[SOURCE_CLOCK].throttled_ns);
-  for (guint i = 0; i < family->privileged->len; i++) {
-    const Loss *loss = &g_array_index(family->privileged, Loss, i);
-    explain(metric, &left, LOSS_COUNTERS_ENDED, loss->detail, loss->weight);
-    uncounted_ns -= loss->weight;
-  }
-  /* The children of a privileged program are out of sight too. */
-  if (family->privileged->len > 0)
-    explain(metric, &left, LOSS_COUNTERS_ENDED, NULL, uncounted_ns);
-  else if (family->ended_task_count > 0)
-    explain(metric, &left, LOSS_EXITING, NULL, uncounted_ns);
+  explain_uncounted(family, metric, &left, uncounted_ns);
   /* Each thread leaves the start of a period unsampled on each CPU that it used. That is half a
    * period for most, which we must assume where kernel time could be the cause as well. */
   if (family->plan->has_kernel) {

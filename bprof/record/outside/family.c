@@ -75,6 +75,7 @@ static void begin_process(Family *family, Member *member, int64_t time) {
                      .uses_perf_clock = true,
                      .is_from_outside = true};
   member->has_samples = false;
+  member->missed_alive_ns = 0;
   GArray *spares = family->spare_processes;
   if (spares->len == 0) {
     member->process = profile_add_process(family->profile, &process);
@@ -91,6 +92,7 @@ static void begin_process(Family *family, Member *member, int64_t time) {
 static void end_process(Family *family, const Member *member) {
   Process *process = process_of(family, member);
   process->cpu_ns = MAX(process->cpu_ns, process->sampled_ns);
+  family->missed_alive_ns += member->missed_alive_ns;
   /* Where the command itself is privileged, not even its exec is reported. */
   const char *name = member->keeps_command ? process->command : member->privileged_name;
   if (!name)
@@ -328,6 +330,8 @@ static void read_clock(Family *family, Member *member, int64_t now) {
   bool has_run = cpu_ns - member->cpu_before_ns > (int64_t)process->cpu_ns;
   if (has_run)
     process->cpu_ns = cpu_ns - member->cpu_before_ns;
+  if (!member->ended_ns)
+    member->missed_alive_ns = process_unsampled_ns(process);
   if (has_run && member->ended_ns && runs_on(member->pid))
     member->privileged_name = read_name(member->pid, member->pid);
   if (!member->ended_ns || member->privileged_name)

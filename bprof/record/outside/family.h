@@ -15,11 +15,12 @@ typedef struct {
   GHashTable *tasks; /* by thread id */
   bool is_stale;     /* records were dropped, so its mappings may be out of date */
   bool is_gone;
-  bool has_samples;      /* `process` has */
-  bool keeps_command;    /* we know the words of its next program, which may end before we look */
-  int64_t cpu_before_ns; /* by its own clock, when `process` began */
-  int64_t seen_ns;       /* when that clock was last read */
-  int64_t ended_ns;      /* when its last thread left the counters; or 0 */
+  bool has_samples;       /* `process` has */
+  bool keeps_command;     /* we know the words of its next program, which may end before we look */
+  int64_t cpu_before_ns;  /* by its own clock, when `process` began */
+  int64_t seen_ns;        /* when that clock was last read */
+  int64_t ended_ns;       /* when its last thread left the counters; or 0 */
+  double missed_alive_ns; /* what `process` had unsampled at the last look before that */
   const char *privileged_name; /* of the program that it went on to run, out of our sight */
 } Member;
 
@@ -40,8 +41,9 @@ typedef struct {
   GHashTable *modules; /* the id of each Module of the tables */
   int64_t epoch_ns;    /* the Unix epoch's distance from our clock's */
   unsigned task_count, ended_task_count;
-  double unseen_ns;   /* the most that processes can have run between our last look and their end */
-  GArray *privileged; /* Loss, for each process that has run out of our sight */
+  double unseen_ns; /* the most that processes can have run between our last look and their end */
+  double missed_alive_ns;  /* the members' sum, which their ends cannot have caused */
+  GArray *privileged;      /* Loss, for each process that has run out of our sight */
   GArray *spare_processes; /* ids of entries that may be used again */
   unsigned unlisted_count; /* how often one was */
 } Family;
