@@ -193,16 +193,16 @@ def test_the_store_grows_under_concurrent_threads(linked, start):
 
 @pytest.mark.parametrize("start_paused", [False, True])
 def test_pauses_select_what_is_sampled(guest, start_paused):
-    """Under the launcher this program holds libbmon twice."""
+    """Under the launcher this program holds libbmon twice. A stretch can be off at both ends."""
     guest.build("pausing.c", *guest.work.link_bmon, plain=True)
-    guest.run(100, env={"BPROF_PAUSED": str(int(start_paused))})
+    guest.run(300, env={"BPROF_PAUSED": str(int(start_paused))})
     flat, info = guest.flat(), guest.info()
     for function in ("resumed", "resumed_again") + (() if start_paused else ("at_start",)):
         assert weight(flat, "inclusive", function=function) == pytest.approx(
-            100 * MS, abs=guest.slack())
+            300 * MS, abs=2 * guest.slack())
     for function in ("paused_thread",) + (("at_start",) if start_paused else ()):
         assert weight(flat, "inclusive", function=function) == 0
-    assert info["paused"] == pytest.approx((200 if start_paused else 100) * MS, rel=0.15)
+    assert info["paused"] == pytest.approx((600 if start_paused else 300) * MS, rel=0.05)
     assert info["unsampled"] < guest.slack(3) and len(info["processes"]) == 1
 
 
