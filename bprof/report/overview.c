@@ -148,10 +148,10 @@ void print_losses(const Totals *totals, const Screen *screen, FILE *out) {
   const Profile *profile = totals->profile;
   const Metric *metric = profile_shown_metric(profile);
   g_autofree char *unsampled = format_weight(metric, metric->unsampled);
-  bool is_count = g_str_equal(metric->unit, UNIT_COUNT);
+  bool is_event = !metric_is_time(metric) && recording_of(profile).has_copied_stacks;
   if (metric->unsampled > 0)
     print_prose(screen, out, "Not sampled: a further %s%s%s%s, which is on no line.", unsampled,
-                is_count ? " " : "", is_count ? metric->name : "",
+                is_event ? " " : "", is_event ? metric->name : "",
                 profile_is_cut(profile) ? " of the whole run" : "");
   if (totals->truncated.samples > 0)
     print_prose(screen, out,

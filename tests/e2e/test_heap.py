@@ -284,6 +284,11 @@ def test_without_the_option_malloc_is_left_alone(work):
     assert "alloc_space" not in json.dumps(work.view("--info", "-i", "bmon.out"))
 
 
+def test_a_pause_is_named_as_the_reason_for_no_allocation(work):
+    result = work.bprof("--record", "--heap=1", "--no-report", "ls", env={"BPROF_PAUSED": "1"})
+    assert "saw no allocation in ls; sampling was paused" in result.stderr
+
+
 @pytest.mark.parametrize("link, launcher, remedy", [
     (["-static"], "", "link it without -static"), ([], "env -i", "pass both variables on to it")])
 def test_a_program_that_it_cannot_enter_is_named_with_a_remedy_for_the_heap(work, link, launcher,

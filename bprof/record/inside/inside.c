@@ -1,6 +1,7 @@
 #include "record/inside/inside.h"
 
 #include "analyze/losses.h"
+#include "analyze/recording.h"
 #include "base/errors.h"
 #include "base/notes.h"
 #include "bmon_losses.h"
@@ -116,6 +117,14 @@ static const char *remedy_for_unseen_heap(const LossRow *row) {
              : NULL;
 }
 
+static const char *remedy_for_no_allocation(const Inside *inside, const Profile *profile) {
+  if (recording_of(profile).paused_ns > 0)
+    return "sampling was paused, so call bmon_resume() or unset BPROF_PAUSED";
+  return inside->options->heap_bytes > 1
+             ? "if it allocates little, use --heap=1"
+             : "memory from mmap, or from an allocator of its own, is out of its sight";
+}
+
 static void warn_of_unseen_heap(const Inside *inside, const Target *target, const Profile *profile,
                                 bool has_warned) {
   g_autoptr(GArray) rows = cpu_losses(profile);
@@ -128,9 +137,7 @@ static void warn_of_unseen_heap(const Inside *inside, const Target *target, cons
   }
   if (!has_warned && profile_find_metric(profile, BMON_ALLOC_SPACE) == NO_ID)
     note_warning("--heap saw no allocation in %s; %s", target->name,
-                 inside->options->heap_bytes > 1
-                     ? "if it allocates little, use --heap=1"
-                     : "memory from mmap, or from an allocator of its own, is out of its sight");
+                 remedy_for_no_allocation(inside, profile));
 }
 
 static Loss add_unrecorded_time(const Inside *inside, const Target *target, Profile *profile) {
