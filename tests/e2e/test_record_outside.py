@@ -42,7 +42,7 @@ def test_a_sample_in_a_linkers_stub_has_its_callers(work):
              "-o", "prog", "stub.c")
     work.bprof(*OUTSIDE, "--hz=5000", "./prog")
     rows = work.view("--stacks", "-n0", "--as-sampled")["rows"]
-    in_stub = [row for row in rows if row["frames"][0].endswith("@plt")]
+    in_stub = [row for row in rows if row["frames"][0] == "strlen@plt"]
     assert in_stub and all("main" in row["frames"] and not row["truncated"] for row in in_stub)
 
 
