@@ -1,5 +1,8 @@
 """The fixtures of the end-to-end tests."""
 
+import contextlib
+import fcntl
+import os
 import signal
 
 import pytest
@@ -9,11 +12,33 @@ from harness import installed_copy, workspace
 from viewer_support import driver, page, shop  # noqa: F401
 
 
-def pytest_configure():
+def pytest_configure(config):
     """nohup and a shell's `&` leave signals ignored, which the tested programs would inherit."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     for number in (signal.SIGHUP, signal.SIGQUIT):
         signal.signal(number, signal.SIG_DFL)
+    config.addinivalue_line("markers", "alone: no other test runs meanwhile")
+
+
+@contextlib.contextmanager
+def locked(path, kind):
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, kind)
+        yield
+    finally:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+        os.close(descriptor)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_protocol(item):
+    """Whoever waits for this file holds its directory, so that no later test gets ahead."""
+    kind = fcntl.LOCK_EX if item.get_closest_marker("alone") else fcntl.LOCK_SH
+    with contextlib.ExitStack() as turn:
+        with locked(os.path.dirname(__file__), fcntl.LOCK_EX):
+            turn.enter_context(locked(__file__, kind))
+        yield
 
 
 @pytest.hookimpl(hookwrapper=True)
