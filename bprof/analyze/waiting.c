@@ -49,6 +49,7 @@ static Split *split_into(const Profile *profile, const Id *part_of_trace, guint 
     splits[part].total += weight;
     splits[part].running += activity_is_waiting(trace->activity) ? 0 : weight;
     splits[part].runnable += trace->activity == ACTIVITY_RUNNABLE ? weight : 0;
+    splits[part].unexplained += trace->activity == ACTIVITY_WAITING ? weight : 0;
     splits[part].blocked += trace->activity == ACTIVITY_BLOCKED ? weight : 0;
     if (trace->activity == ACTIVITY_BLOCKED && trace->system_call)
       g_array_append_vals(blocked, &(BlockedPart){part, trace->system_call, fabs(weight)}, 1);
@@ -63,9 +64,10 @@ bool waiting_is_split(const Profile *profile) {
     const Trace *trace = profile_trace(profile, id);
     if (tally_of_trace(profile, id).weight == 0 || !activity_is_waiting(trace->activity))
       continue;
-    if (trace->activity == ACTIVITY_WAITING)
+    if (trace->activity != ACTIVITY_WAITING)
+      is_split = true;
+    else if (trace_has_stack(profile, trace))
       return false;
-    is_split = true;
   }
   return is_split;
 }

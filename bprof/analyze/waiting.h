@@ -4,13 +4,15 @@
 
 #include "analyze/totals.h"
 
-/* Parts of the shown metric. What release 1.0.0 recorded as waiting is in `total` alone. */
+/* Parts of the shown metric. */
 typedef struct {
   double total, running, runnable, blocked;
+  double unexplained;      /* waiting of neither kind, as all that release 1.0.0 recorded */
   const char *system_call; /* the one that most of `blocked` was in, or NULL */
 } Split;
 
-/* Whether the shown metric tells blocked from runnable time. */
+/* Whether the shown metric tells blocked from runnable time on every line. Unexplained waiting that
+ * has no stack is on no line, and a shared host can leave some in any recording. */
 bool waiting_is_split(const Profile *profile);
 
 Split split_of_profile(const Profile *profile);

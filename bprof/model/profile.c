@@ -177,11 +177,19 @@ Id profile_add_metric(Profile *profile, const char *name, const char *unit) {
   return profile->metrics->len - 1;
 }
 
+#define NO_STACK_NAME "[no stack]"
+
 static Id no_stack_location(Profile *profile) {
-  Function function = {.name = "[no stack]", .file = NO_ID};
+  Function function = {.name = NO_STACK_NAME, .file = NO_ID};
   Frame frame = {.function = profile_add_function(profile, &function), .file = NO_ID};
   return profile_add_location(profile,
                               &(Location){.module = NO_ID, .frame_count = 1, .frames = &frame});
+}
+
+bool trace_has_stack(const Profile *profile, const Trace *trace) {
+  const Location *leaf = profile_location(profile, trace->locations[0]);
+  return leaf->frame_count == 0 || leaf->frames[0].function == NO_ID ||
+         !g_str_equal(profile_function(profile, leaf->frames[0].function)->name, NO_STACK_NAME);
 }
 
 Id profile_add_trace(Profile *profile, const Trace *trace) {

@@ -65,6 +65,9 @@ void profile_add_value(Profile *profile, Id trace, Id metric, Value value);
 void profile_add_event(Profile *profile, Id metric, const Event *event);
 void profile_add_comment(Profile *profile, const char *comment);
 
+/* False for a trace that was added with an empty stack. */
+bool trace_has_stack(const Profile *profile, const Trace *trace);
+
 /* Gives the cause of some unsampled CPU time, to both metrics that hold CPU time. */
 void profile_explain_cpu_loss(Profile *profile, const Loss *loss);
 

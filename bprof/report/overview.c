@@ -38,6 +38,12 @@ static void print_kinds_of_waiting(const Totals *totals, const Screen *screen, F
   print_prose(screen, out,
               "Of the waiting, %s was blocked on an event, and %s runnable with no CPU.", blocked,
               runnable);
+  g_autofree char *unexplained = weight_text(totals, all.unexplained);
+  if (all.unexplained != 0)
+    print_prose(
+        screen, out,
+        "A further %s is of neither kind: very brief waits, or time that a hypervisor took.",
+        unexplained);
   Demand demand;
   if (was_short_of_cpus(totals->profile, &demand))
     print_prose(screen, out,

@@ -9,6 +9,7 @@ import pytest
 
 import machine
 from harness import TESTDATA, weight, workspace
+from pprof_files import Builder
 from record_support import build, near, seconds
 
 MS = 10**6
@@ -180,6 +181,28 @@ def test_a_lack_of_cpus_is_not_blocking(pool):
     assert idle["blocked"] > 0.4e9 and idle["system_call"] == "read"
     assert re.search(r"runnable +blocked +in ", pool.bprof("--lines", "prog").stdout)
     assert "short of CPUs" in pool.summary
+
+
+def save_waits(work, unexplained_stack):
+    profile = Builder("cpu/nanoseconds", "wall/nanoseconds")
+    profile.sample(["main", "work"], 500 * MS, 500 * MS)
+    for stack, milliseconds, why in [(["main", "work"], 200, "runnable"),
+                                     (["main", "nap"], 300, "blocked"),
+                                     (unexplained_stack, 40, "waiting")]:
+        profile.sample(stack, 0, milliseconds * MS, labels={"bprof::why": why})
+    (work / "waits.pb").write_bytes(profile.bytes())
+
+
+def test_time_that_a_hypervisor_took_does_not_hide_the_kinds_of_waiting(work):
+    save_waits(work, [])
+    view = work.view("--lines", "-i", "waits.pb")
+    assert (view["runnable"], view["blocked"]) == (200 * MS, 300 * MS)
+    assert "40.0 ms is of neither kind" in work.bprof("--flat", "-i", "waits.pb").stdout
+
+
+def test_kinds_of_waiting_are_not_shown_where_a_lines_waiting_has_none(work):
+    save_waits(work, ["main", "nap"])
+    assert "blocked" not in work.view("--lines", "-i", "waits.pb")
 
 
 def test_threads_go_by_their_start_routines(pool):
