@@ -70,6 +70,12 @@ def _built(cache, source, flags, cc):
     return output
 
 
+def stacks_between_init_and_fini(work):
+    """libc runs these two outside main, with no unwind data, and a tick may land in either."""
+    return [row for row in work.view("--stacks", "-n0", "prog")["rows"]
+            if row["frames"][-1] not in ("_init", "_fini")]
+
+
 def finish(process):
     """Lets a program that stands at its `wait` step go on, and waits for its end."""
     process.stdin.close()

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from runtime_support import PROGRAMS, compile_program, profiles
+from runtime_support import PROGRAMS, compile_program, profiles, stacks_between_init_and_fini
 from harness import BUILD, ROOT, share
 
 INTERPOSED = {"pthread_create", "thrd_create", "sigaction", "signal", "__sysv_signal",
@@ -82,8 +82,8 @@ def objects(shared_work):
 def test_static_cpp_keeps_its_own_unwinder(work):
     compile_program(work, "destructors.cpp", "prog", "-static", *work.link_bmon)
     assert work.run("./prog", 300).stdout == "done\n"
-    flat = work.view("--flat", "prog")
-    assert flat["samples"] > 0 and flat["truncated"] == 0
+    stacks = stacks_between_init_and_fini(work)
+    assert stacks and not any(row["truncated"] for row in stacks)
 
 
 def test_a_library_and_its_program_may_both_link_it(work):

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 import machine
-from runtime_support import MS, PROGRAMS, Guest, compile_program
+from runtime_support import MS, PROGRAMS, Guest, compile_program, stacks_between_init_and_fini
 from harness import assert_share, share, weight
 
 
@@ -165,7 +165,9 @@ def test_unusual_frames_lead_to_main(linked, cc, flags):
     flat = guest.flat()
     for function in ("realigned", "huge", "through_the_plt", "interrupted"):
         assert weight(flat, "inclusive", function=function) > 50 * MS - guest.slack(2), function
-    assert share(flat, "inclusive", function="main") > 0.98
+    stacks = stacks_between_init_and_fini(guest.work)
+    in_main = sum(row["weight"] for row in stacks if "main" in row["frames"])
+    assert in_main / sum(row["weight"] for row in stacks) > 0.98
 
 
 def test_a_full_store_still_counts_time(linked):
