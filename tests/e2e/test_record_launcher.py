@@ -52,6 +52,23 @@ def test_it_works_from_the_build_tree_and_from_a_moved_prefix(work):
     assert not list((work / "tmp").iterdir())
 
 
+@pytest.mark.parametrize("name, mode", [("odd: prefix", 0o755), ("private", 0o700)])
+def test_the_profile_names_the_installed_runtime_and_not_a_passing_copy(work, name, mode):
+    work.write("masks.c", """
+        #include <signal.h>
+        int main(void) {
+          sigset_t mask;
+          for (int i = 0; i < 1000000; i++)
+            sigprocmask(SIG_BLOCK, 0, &mask);
+        }""")
+    work.run("gcc", "-g", "-o", "prog", "masks.c")
+    shutil.copytree(work.prefix, work / name)
+    (work / name).chmod(mode)
+    work.run(work / name / "bin" / "bprof", "--record", "--no-report", "./prog")
+    paths = [module["path"] for module in work.view("--info")["modules"]]
+    assert str(work / name / "lib" / "bprof" / "libbmon-preload.so") in paths
+
+
 def test_the_users_preload_stays(work):
     run = work.run(*QUIETLY, "sh", "-c", "echo $LD_PRELOAD",
                    env={"LD_PRELOAD": "libm.so.6", "ASAN_OPTIONS": "verify_asan_link_order=0"})

@@ -166,6 +166,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
     preload_keep(inside->preload);
   bool has_warned = roll_pass_on_warnings(inside->collection->roll);
   inside->keeps_files = !gather_run(inside->collection, inside->home, profile);
+  preload_restore_path(inside->preload, profile);
   bool has_command = last_process(profile, target->pid);
   if (!has_command &&
       !explain_absence(inside, target, has_warned && profile->processes->len == 0, profile, error))

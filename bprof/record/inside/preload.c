@@ -96,10 +96,12 @@ Preload *preload_find(bool tracks_heap, GError **error) {
   /* Root's command may change its user. The loader would then complain in each program. */
   if (geteuid() == 0 && !is_public(library)) {
     g_autoptr(Preload) copy = g_new0(Preload, 1);
+    copy->library = intern(library);
     if (copy_for_all_users(copy, library))
       return g_steal_pointer(&copy);
   }
   g_autoptr(Preload) preload = g_new0(Preload, 1);
+  preload->library = intern(library);
   if (is_fit_to_preload(library))
     preload->path = g_steal_pointer(&library);
   else if (!link_under_plain_name(preload, library, error))
@@ -109,6 +111,12 @@ Preload *preload_find(bool tracks_heap, GError **error) {
 
 void preload_keep(Preload *preload) {
   g_clear_pointer(&preload->own_directory, g_free);
+}
+
+void preload_restore_path(const Preload *preload, Profile *profile) {
+  for (Id id = 0; id < profile->modules->len; id++)
+    if (g_strcmp0(profile_module(profile, id)->path, preload->path) == 0)
+      profile_module(profile, id)->path = preload->library;
 }
 
 void preload_free(Preload *preload) {

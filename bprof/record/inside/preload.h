@@ -2,6 +2,7 @@
 #ifndef BPROF_RECORD_INSIDE_PRELOAD_H
 #define BPROF_RECORD_INSIDE_PRELOAD_H
 
+#include "model/profile.h"
 #include "record/request.h"
 
 #include <glib.h>
@@ -10,6 +11,7 @@
 #define PRELOAD_NAME "libbmon-preload.so"
 
 typedef struct {
+  const char *library; /* interned; where it is installed */
   char *path;          /* fit for LD_PRELOAD */
   char *own_directory; /* holds `path` where the library's own is not fit; or NULL */
 } Preload;
@@ -19,6 +21,9 @@ Preload *preload_find(bool tracks_heap, GError **error);
 
 /* Leaves a link or copy in place for processes that still run, whose children will load it. */
 void preload_keep(Preload *preload);
+
+/* A link or copy is gone by the time of a report, so the profile must name the library itself. */
+void preload_restore_path(const Preload *preload, Profile *profile);
 
 void preload_free(Preload *preload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preload, preload_free)
