@@ -91,7 +91,7 @@ def test_brief_jobs_take_no_samples_from_the_thread_that_starts_them(work, jobs,
     assert measured == pytest.approx(own, rel=0.3)
 
 
-@pytest.mark.alone  # its wake-ups turn up to a third of a neighbour's CPU time into kernel time
+@pytest.mark.alone  # its wake-ups add kernel time to whatever shares its CPUs
 @pytest.mark.parametrize("is_attached", [False, True], ids=["command", "attached"])
 def test_time_between_threads_that_live_on_is_not_blamed_on_their_ends(work, is_attached):
     """How much of a switch the counters miss is up to the kernel, but 40,000 outweigh two ends."""

@@ -26,7 +26,8 @@ static char *installed_library(const char *bin_directory, const char *name) {
   return g_canonicalize_filename(g_string_append(way, name)->str, bin_directory);
 }
 
-static char *find_library(const char *name, GError **error) {
+/* Interned. */
+static const char *find_library(const char *name, GError **error) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *directory = self ? g_path_get_dirname(self) : g_strdup(BINDIR);
   g_autofree char *in_build_tree = g_build_filename("../libbmon", name, NULL);
@@ -36,7 +37,7 @@ static char *find_library(const char *name, GError **error) {
   const char *places[] = {installed, built, configured};
   for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
     if (access(places[i], R_OK) == 0)
-      return g_strdup(places[i]);
+      return intern(places[i]);
   fail(error, "%s is missing; install bprof again", installed);
   return NULL;
 }
@@ -55,12 +56,12 @@ static bool make_directory(Preload *preload, const char *parent) {
   return chmod(preload->own_directory, 0755) == 0;
 }
 
-static bool link_under_plain_name(Preload *preload, const char *library, GError **error) {
+static bool link_under_plain_name(Preload *preload, GError **error) {
   const char *parent = is_fit_to_preload(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp";
-  if (make_directory(preload, parent) && symlink(library, preload->path) == 0)
+  if (make_directory(preload, parent) && symlink(preload->library, preload->path) == 0)
     return true;
   return fail(error, "cannot make a link to %s in %s: %s; set TMPDIR to a writable directory",
-              library, parent, g_strerror(errno));
+              preload->library, parent, g_strerror(errno));
 }
 
 /* Whether every user may reach and read the file at this absolute path. */
@@ -78,11 +79,11 @@ static bool suits_a_copy(const char *directory) {
          !(disk.f_flag & ST_NOEXEC);
 }
 
-static bool copy_for_all_users(Preload *preload, const char *library) {
+static bool copy_for_all_users(Preload *preload) {
   const char *parent = suits_a_copy(g_get_tmp_dir()) ? g_get_tmp_dir() : "/tmp";
   g_autofree char *bytes = NULL;
   gsize size;
-  return suits_a_copy(parent) && g_file_get_contents(library, &bytes, &size, NULL) &&
+  return suits_a_copy(parent) && g_file_get_contents(preload->library, &bytes, &size, NULL) &&
          make_directory(preload, parent) &&
          g_file_set_contents_full(preload->path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0644,
                                   NULL) &&
@@ -90,21 +91,21 @@ static bool copy_for_all_users(Preload *preload, const char *library) {
 }
 
 Preload *preload_find(bool tracks_heap, GError **error) {
-  g_autofree char *library = find_library(tracks_heap ? "heap/" PRELOAD_NAME : PRELOAD_NAME, error);
+  const char *library = find_library(tracks_heap ? "heap/" PRELOAD_NAME : PRELOAD_NAME, error);
   if (!library)
     return NULL;
   /* Root's command may change its user. The loader would then complain in each program. */
   if (geteuid() == 0 && !is_public(library)) {
     g_autoptr(Preload) copy = g_new0(Preload, 1);
-    copy->library = intern(library);
-    if (copy_for_all_users(copy, library))
+    copy->library = library;
+    if (copy_for_all_users(copy))
       return g_steal_pointer(&copy);
   }
   g_autoptr(Preload) preload = g_new0(Preload, 1);
-  preload->library = intern(library);
+  preload->library = library;
   if (is_fit_to_preload(library))
-    preload->path = g_steal_pointer(&library);
-  else if (!link_under_plain_name(preload, library, error))
+    preload->path = g_strdup(library);
+  else if (!link_under_plain_name(preload, error))
     return NULL;
   return g_steal_pointer(&preload);
 }
