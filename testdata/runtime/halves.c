@@ -22,6 +22,15 @@ static void *job(void *unused) {
   return unused;
 }
 
+/* Jobs at a steady pace can fall in step with the kernel's tick, and then samples are not the
+ * independent draws that a test's tolerance assumes. */
+static void break_step(void) {
+  long job_rounds = rounds;
+  rounds = random() % (3 * job_rounds);
+  calibrate();
+  rounds = job_rounds;
+}
+
 int main(int argc, char **argv) {
   CHECK(argc == 4);
   double start = thread_ms();
@@ -30,6 +39,7 @@ int main(int argc, char **argv) {
   for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
     pthread_t thread;
     pid_t child;
+    break_step();
     if (argv[3][0] == 't')
       CHECK(pthread_create(&thread, NULL, job, NULL) == 0 && pthread_join(thread, NULL) == 0);
     else if ((child = fork()) == 0)
