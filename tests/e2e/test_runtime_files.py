@@ -48,8 +48,17 @@ def test_one_process_leaves_one_tight_file_that_replaces_the_last(guest):
     assert len(runs) == 3
 
 
+def remove_files_of_chance_samples(work):
+    """An idle process runs for a moment too, and now and then is rightly sampled in it."""
+    for name in profiles(work.path):
+        if header(work / name)["cpu"] < 10 * MS:
+            (work / name).rename(work / "idle")
+            assert work.view("--flat", "-i", "idle", "prog")["samples"] > 0
+
+
 def test_later_processes_join_the_run_and_leave_a_file_only_with_samples(guest):
     guest.run(50, "work", "child", "idle-child", "spawn", "idle-spawn")
+    remove_files_of_chance_samples(guest.work)
     first, *others = found = headers(guest.work.path)
     assert len(others) == 2 and len({each["run"] for each in found}) == 1
     assert [each["flags"] for each in found] == [FIRST | EXITED, EXITED, EXITED]
