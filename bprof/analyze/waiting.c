@@ -5,6 +5,11 @@
 /* A thread that is active for less than this part of its life only waits. */
 #define IDLE_SHARE 0.005
 
+/* A sample that falls into the moment of a thread's start or waking weighs a whole tick. So many
+ * are taken for chance, up to this part of its life. */
+#define CHANCE_SAMPLES 2
+#define CHANCE_SHARE 0.05
+
 /* Runnable time past this part of running time is a lack of CPUs, and not just slow wake-ups. */
 #define SHORTAGE_SHARE 0.2
 #define SHORTAGE_FLOOR_NS 50e6
@@ -42,12 +47,14 @@ static Split *split_into(const Profile *profile, const Id *part_of_trace, guint 
   g_autoptr(GArray) blocked = g_array_new(FALSE, FALSE, sizeof(BlockedPart));
   for (Id id = 0; id < profile->traces->len; id++) {
     const Trace *trace = profile_trace(profile, id);
-    double weight = tally_of_trace(profile, id).weight;
+    Tally tally = tally_of_trace(profile, id);
+    double weight = tally.weight;
     Id part = part_of_trace ? part_of_trace[id] : 0;
     if (part == NO_ID)
       continue;
     splits[part].total += weight;
     splits[part].running += activity_is_waiting(trace->activity) ? 0 : weight;
+    splits[part].running_samples += activity_is_waiting(trace->activity) ? 0 : tally.samples;
     splits[part].runnable += trace->activity == ACTIVITY_RUNNABLE ? weight : 0;
     splits[part].unexplained += trace->activity == ACTIVITY_WAITING ? weight : 0;
     splits[part].blocked += trace->activity == ACTIVITY_BLOCKED ? weight : 0;
@@ -112,8 +119,9 @@ GArray *busiest_threads(const Profile *profile) {
 }
 
 bool did_nothing_but_wait(const Split *thread) {
-  return thread->blocked > 0 && thread->running < IDLE_SHARE * thread->total &&
-         thread->blocked > thread->runnable;
+  bool may_be_chance = thread->running_samples > 0 && thread->running_samples <= CHANCE_SAMPLES;
+  return thread->blocked > 0 && thread->blocked > thread->runnable &&
+         thread->running < (may_be_chance ? CHANCE_SHARE : IDLE_SHARE) * thread->total;
 }
 
 /* The sums alone, without those of some threads. */

@@ -7,6 +7,7 @@
 /* Parts of the shown metric. */
 typedef struct {
   double total, running, runnable, blocked;
+  double running_samples;
   double unexplained;      /* waiting of neither kind, as all that release 1.0.0 recorded */
   const char *system_call; /* the one that most of `blocked` was in, or NULL */
 } Split;

@@ -222,6 +222,21 @@ def test_the_summary_sets_aside_threads_that_only_wait(pool):
     assert float(pool.column("pool.c.bprof")[pool.line_of("pool.c", "the idle wait")]) > 40
 
 
+@pytest.mark.parametrize("samples, running_ms, is_idle", [(1, 10, True), (3, 10, False),
+                                                          (1, 100, False)])
+def test_a_chance_sample_does_not_make_a_waiting_thread_busy(work, samples, running_ms, is_idle):
+    profile = Builder("samples/count", "wall/nanoseconds")
+    busy, quiet = {"thread": "busy", "tid": 1}, {"thread": "quiet", "tid": 2}
+    work.write("a.c", "work\nwake\nnap\n")
+    working, waking, napping = ([profile.location(profile.line("f", "a.c", n))] for n in (1, 2, 3))
+    profile.sample(working, 500, 500 * MS, labels=busy)
+    profile.sample(waking, samples, running_ms * MS, labels=quiet)
+    profile.sample(napping, 500, 500 * MS, labels={**quiet, "bprof::why": "blocked"})
+    (work / "waits.pb").write_bytes(profile.bytes())
+    summary = work.bprof("-i", "waits.pb").stderr
+    assert ("did nothing but wait (quiet)" in summary) == is_idle
+
+
 def test_adjoining_stretches_of_waiting_add_up_to_the_whole(pool):
     cuts = [0, 0.0123, 0.2, 0.2005, 0.51, 1000]
     parts = [pool.view("--flat", "prog", f"--from={start}", f"--to={end}")
