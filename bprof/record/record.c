@@ -72,7 +72,7 @@ static char **command_environment(const Session *session) {
 /* Returns the path of the profile, or NULL after a failure or with `was_kept`. */
 static char *finish(Session *session, const Target *target, GError **error) {
   const GPtrArray *recorders = session->recorders;
-  for (guint i = 0; i < recorders->len; i++) {
+  for (guint i = recorders->len; i-- > 0;) {
     Recorder *recorder = recorders->pdata[i];
     if (recorder->class->stop)
       recorder->class->stop(recorder);

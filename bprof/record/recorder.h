@@ -27,10 +27,14 @@ typedef struct {
    * nanoseconds after which it must be called again. */
   int64_t (*attend)(Recorder *recorder);
 
+  /* Empties buffers that would overflow. Another recorder calls it during long work. */
+  void (*keep_up)(Recorder *recorder);
+
   /* Whether this process has turned sampling off for now. */
   bool (*is_paused)(Recorder *recorder, pid_t pid);
 
-  /* Ends the measuring. All recorders stop before any fills, which takes longer. */
+  /* Ends the measuring. All recorders stop, the last first, before any fills, which takes longer.
+   */
   void (*stop)(Recorder *recorder);
 
   /* Adds what it measured. The first recorder gets a new profile, and adds the processes, start_ns,

@@ -104,6 +104,14 @@ CodeFile *code_file_open(UnwindTables *tables, pid_t tid, const Mapping *mapping
   return file;
 }
 
+/* Each recorder, in each run, has tables of its own, and the user is told of a file once. */
+static bool is_untold(const CodeFile *file) {
+  static GHashTable *told;
+  if (!told)
+    told = g_hash_table_new(NULL, NULL);
+  return g_hash_table_add(told, (void *)intern(file->path));
+}
+
 /* Returns the directory of the copy, or NULL. */
 static const char *keep(const CodeFile *file) {
   /* A compiler that runs inside the program may write its code to a file without a name. */
@@ -111,7 +119,7 @@ static const char *keep(const CodeFile *file) {
                                      g_str_has_prefix(file->path, "/dev/zero"));
   if (!file->is_used || file->path[0] == '[' || is_generated)
     return NULL;
-  if (file->module.path[0] == '[')
+  if (file->module.path[0] == '[' && is_untold(file))
     note_warning("%s could not be read as process %d had it, so its code has no names or lines; "
                  "restart that program, or record as root",
                  file->path, file->tid);
@@ -126,7 +134,7 @@ void unwind_tables_keep_files(UnwindTables *tables) {
   for (guint i = 0; i < tables->all->len; i++) {
     const CodeFile *file = tables->all->pdata[i];
     const char *kept_in = keep(file);
-    if (kept_in && count++ == 0) {
+    if (kept_in && is_untold(file) && count++ == 0) {
       first = file->path;
       directory = kept_in;
     }

@@ -99,6 +99,26 @@ def test_executable_that_is_no_longer_at_its_path(work, flags, is_replaced):
     assert_lines(work, FIRST_SPIN)
 
 
+def test_a_kept_copy_is_named_once_though_waiting_is_recorded_too(work):
+    machine.require("ptrace of others")
+    build(work, bmon=False)
+    with held(work, "./prog", "hold", "spin", 0.1, "sleep", 0.2) as process:
+        (work / "prog").unlink()
+        with attached(work, process, "--wall") as recorder:
+            pass
+    assert recorder.messages.count("is kept in") == 1
+
+
+def test_each_of_a_thousand_idle_threads_waits_for_the_whole_duration(work):
+    machine.require("descriptors for 1,000 threads")
+    build_service(work)
+    with held(work, "./service", 1000) as process:
+        work.bprof("--no-report", f"--attach={process.pid}", "--wall", "--duration=0.3")
+    info = work.view("--info")
+    waits = sorted(thread["blocked"] for thread in info["threads"])[-1000:]
+    assert len(waits) == 1000 and 0.3e9 <= waits[0] and waits[-1] <= info["duration"]
+
+
 @pytest.mark.parametrize("is_split", [False, True], ids=["whole", "split"])
 def test_process_in_another_mount_namespace(work, is_split):
     machine.require("mount namespace")

@@ -173,6 +173,11 @@ static int64_t attend(Recorder *recorder) {
   return MAX(outside->due_ns - now, 0);
 }
 
+static void keep_up(Recorder *recorder) {
+  if (now_ns() >= ((Outside *)recorder)->due_ns)
+    attend(recorder);
+}
+
 static void stop(Recorder *recorder) {
   Outside *outside = (Outside *)recorder;
   /* What is left to read after this takes too little time for the clocks to run ahead. */
@@ -236,8 +241,12 @@ static void free_outside(Recorder *recorder) {
 }
 
 Recorder *outside_recorder_new(const RecordOptions *options, GError **error) {
-  static const RecorderClass class = {
-      .start = start, .attend = attend, .stop = stop, .fill = fill, .free = free_outside};
+  static const RecorderClass class = {.start = start,
+                                      .attend = attend,
+                                      .keep_up = keep_up,
+                                      .stop = stop,
+                                      .fill = fill,
+                                      .free = free_outside};
   Plan plan;
   if (!plan_make(&plan, options, error))
     return NULL;

@@ -16,7 +16,6 @@ enum { DEFAULT_DEPTH = 1024, SPAN_BUDGET = 100000 };
 
 typedef struct {
   Recorder recorder;
-  Recorder *sampler;
   const Target *target;
   Survey survey;
   GHashTable *watches;   /* by process id */
@@ -37,24 +36,8 @@ static void watch_if_new(Wall *wall, pid_t pid, bool is_newborn) {
     g_hash_table_insert(wall->watches, key, watch);
 }
 
-static bool start(Recorder *recorder, const Target *target, G_GNUC_UNUSED GError **error) {
-  Wall *wall = (Wall *)recorder;
-  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
-  prctl(PR_SET_TIMERSLACK, 1);
-  wall->target = target;
-  watch_if_new(wall, target->pid, !target->is_attached);
-  g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
-  proc_add_all_children(target->is_attached ? target->pid : getpid(), children);
-  for (guint i = 0; i < children->len; i++)
-    if (g_array_index(children, pid_t, i) != target->pid)
-      g_hash_table_add(wall->strangers, GINT_TO_POINTER(g_array_index(children, pid_t, i)));
-  wall->epoch_offset_ns = clock_ns(CLOCK_REALTIME) - now_ns();
-  wall->last_ns = now_ns();
-  return true;
-}
-
 static bool is_paused(const Wall *wall, const Watch *watch) {
-  Recorder *sampler = wall->sampler;
+  Recorder *sampler = wall->survey.sampler;
   return sampler->class->is_paused &&
          sampler->class->is_paused(sampler, watch_process(watch)->inner_pid);
 }
@@ -98,17 +81,44 @@ static void look_at_all(Wall *wall, int64_t interval_ns) {
   }
 }
 
+static bool start(Recorder *recorder, const Target *target, G_GNUC_UNUSED GError **error) {
+  Wall *wall = (Wall *)recorder;
+  /* With slack, the kernel would wake us together with the threads that we want to find asleep. */
+  prctl(PR_SET_TIMERSLACK, 1);
+  wall->target = target;
+  watch_if_new(wall, target->pid, !target->is_attached);
+  g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(pid_t));
+  proc_add_all_children(target->is_attached ? target->pid : getpid(), children);
+  for (guint i = 0; i < children->len; i++)
+    if (g_array_index(children, pid_t, i) != target->pid)
+      g_hash_table_add(wall->strangers, GINT_TO_POINTER(g_array_index(children, pid_t, i)));
+  wall->epoch_offset_ns = clock_ns(CLOCK_REALTIME) - now_ns();
+  /* The first look reads every stack, which must not use up the time that was asked for. */
+  if (target->is_attached)
+    look_at_all(wall, wall->period_ns);
+  wall->last_ns = now_ns();
+  return true;
+}
+
+static int64_t usual_interval(const Wall *wall) {
+  return MAX(wall->period_ns, (int64_t)(COST_RATIO * wall->cost_ns));
+}
+
+/* After we were stopped or starved, one look must not stand for all that time. */
+static int64_t interval_up_to(const Wall *wall, int64_t now) {
+  enum { MAX_LATENESS = 4 };
+  int64_t longest_ns = MAX_LATENESS * MAX(usual_interval(wall), SECOND_NS / FEWEST_LOOKS_HZ);
+  return CLAMP(now - wall->last_ns, 1, longest_ns);
+}
+
 static int64_t attend(Recorder *recorder) {
-  enum { SMOOTHING = 8, MAX_LATENESS = 4 };
+  enum { SMOOTHING = 8 };
   Wall *wall = (Wall *)recorder;
   int64_t now = now_ns();
   if (now < wall->due_ns)
     return wall->due_ns - now;
-  int64_t usual_ns = MAX(wall->period_ns, (int64_t)(COST_RATIO * wall->cost_ns));
-  int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  /* After we were stopped or starved, one look must not stand for all that time. */
-  int64_t longest_ns = MAX_LATENESS * MAX(usual_ns, SECOND_NS / FEWEST_LOOKS_HZ);
-  look_at_all(wall, CLAMP(now - wall->last_ns, 1, longest_ns));
+  int64_t usual_ns = usual_interval(wall), cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+  look_at_all(wall, interval_up_to(wall, now));
   wall->cost_ns += (clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns - wall->cost_ns) / SMOOTHING;
   wall->last_ns = now;
   /* Uneven steps cannot lock on to a periodic program. */
@@ -117,8 +127,11 @@ static int64_t attend(Recorder *recorder) {
   return MAX(wall->due_ns - now, 0);
 }
 
+/* With many threads the last look may lie far back, so threads that live on get one more. */
 static void stop(Recorder *recorder) {
-  g_hash_table_remove_all(((Wall *)recorder)->watches);
+  Wall *wall = (Wall *)recorder;
+  look_at_all(wall, interval_up_to(wall, now_ns()));
+  g_hash_table_remove_all(wall->watches);
 }
 
 static bool fill(Recorder *recorder, G_GNUC_UNUSED const Target *target, Profile *profile,
@@ -163,8 +176,8 @@ Recorder *wall_recorder_new(const RecordOptions *options, Recorder *sampler) {
   unsigned hz = options->hz ? options->hz : number_in_variable("BPROF_HZ", UINT_MAX, MOST_LOOKS_HZ);
   Wall wall = {
       .recorder.class = &CLASS,
-      .sampler = sampler,
-      .survey = {.journal = journal_new(SPAN_BUDGET),
+      .survey = {.sampler = sampler,
+                 .journal = journal_new(SPAN_BUDGET),
                  .tables = unwind_tables_new(),
                  .depth_limit = number_in_variable("BPROF_DEPTH", MAX_STACK_DEPTH, DEFAULT_DEPTH),
                  .children = g_array_new(FALSE, FALSE, sizeof(pid_t))},

@@ -21,6 +21,13 @@ static void close_ledger(void *ledger) {
   g_free(ledger);
 }
 
+/* A round of a thousand threads takes longer than the kernel's buffers last. */
+static void let_sampler_keep_up(const Watch *watch) {
+  Recorder *sampler = watch->survey->sampler;
+  if (sampler->class->keep_up)
+    sampler->class->keep_up(sampler);
+}
+
 static void find_new_threads(Watch *watch, bool are_newborn) {
   pid_t pid = watch->process->pid;
   g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -38,6 +45,7 @@ static void find_new_threads(Watch *watch, bool are_newborn) {
                      .is_newborn = are_newborn,
                      .backlog.switches = are_newborn ? (Switches){0} : status.switches};
     g_hash_table_insert(watch->ledgers, GINT_TO_POINTER(tid), g_memdup2(&ledger, sizeof ledger));
+    let_sampler_keep_up(watch);
   }
 }
 
@@ -159,6 +167,7 @@ static bool book_move(Watch *watch, Ledger *ledger, Look *look) {
 
 /* False once the thread has ended. */
 static bool look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns, bool is_paused) {
+  let_sampler_keep_up(watch);
   Look look = {.interval_ns = interval_ns};
   if (!take_look(ledger->thread, &look))
     return false;

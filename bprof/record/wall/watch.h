@@ -2,10 +2,12 @@
 #ifndef BPROF_RECORD_WALL_WATCH_H
 #define BPROF_RECORD_WALL_WATCH_H
 
+#include "record/recorder.h"
 #include "record/wall/journal.h"
 
 /* What all the watches of a run share. */
 typedef struct {
+  Recorder *sampler;
   Journal *journal;
   UnwindTables *tables;
   uint32_t depth_limit;
