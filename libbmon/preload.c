@@ -1,6 +1,8 @@
 /* What only the library that `bprof --record` preloads has. */
 #include "runtime.h"
 
+#include "bmon_losses.h"
+#include "errand.h"
 #include "sigsafe/arch.h"
 
 #include <dlfcn.h>
@@ -24,7 +26,9 @@ const char *__asan_default_options(void) {
 static void (*next_exit)(int);
 
 __attribute__((constructor)) static void find_next_exit(void) {
+  const char *outer = errand_begin(current_thread, LOSS_LOADING);
   next_exit = dlsym(RTLD_NEXT, "_exit");
+  errand_end(current_thread, outer);
 }
 
 /* Shells and forked workers end this way, often before their first tick. */

@@ -43,6 +43,13 @@ static void begin_sampling(uint64_t *mask) {
   follow_pause();
 }
 
+/* A sample that has waited for this is of our own start, and no line's. */
+static void unblock_after_start(uint64_t mask) {
+  const char *outer = errand_begin(current_thread, LOSS_LOADING);
+  restore_own_mask(current_thread, mask);
+  errand_end(current_thread, outer);
+}
+
 /* A child would wait for ever on a lock that libunwind held for another thread. */
 static void before_fork(void) {
   while (!try_lock())
@@ -92,11 +99,10 @@ static void start(void) {
   process.sampling = true;
   begin_sampling(&mask);
   heap_start();
-  restore_own_mask(current_thread, mask);
+  unblock_after_start(mask);
 }
 
-/* A library's constructor may start a thread before ours has run. */
-bool runtime_start(void) {
+static void start_once(void) {
   static atomic_bool tried;
   if (!tried && !atomic_exchange(&tried, true)) {
     int saved_errno = errno;
@@ -104,11 +110,16 @@ bool runtime_start(void) {
     start();
     errno = saved_errno;
   }
+}
+
+/* A library's constructor may start a thread before ours has run. */
+bool runtime_start(void) {
+  start_once();
   return process.sampling && process_is_ours();
 }
 
 __attribute__((constructor(101))) static void construct(void) {
-  runtime_start();
+  start_once();
 }
 
 /* Every library calls this hook of gprof's before its constructors, which are so sampled too. One
@@ -116,7 +127,7 @@ __attribute__((constructor(101))) static void construct(void) {
 INTERPOSED void __gmon_start__(void);
 void __gmon_start__(void) {
   if (environ)
-    runtime_start();
+    start_once();
 }
 
 void runtime_set_paused(bool paused) {
@@ -176,6 +187,8 @@ static void finish_profile(int status, void *unused) {
 
 /* A function registered now runs after the destructors of all libraries, so those are sampled. */
 __attribute__((destructor(101))) static void destruct(void) {
+  const char *outer = errand_begin(current_thread, LOSS_OUTSIDE_LIFE);
   if (process.sampling && on_exit(finish_profile, NULL) != 0)
     finish_profile(0, NULL);
+  errand_end(current_thread, outer);
 }

@@ -53,6 +53,16 @@ def test_a_librarys_constructor_is_sampled(guest):
         150 * MS, abs=guest.slack(2))
 
 
+def test_libbmons_own_start_is_a_loss_and_not_a_stack(work):
+    """It takes a third of an empty program's sampled life. A few instructions stay exposed."""
+    work.write("empty.c", "int main(void) {}")
+    work.run("gcc", "-o", "prog", "empty.c")
+    work.bprof("--record", "--no-report", "--hz=10000", "--repeat=500", "./prog")
+    own = {"runtime_start", "start_once", "find_next_exit"}
+    assert sum(row["samples"] for row in work.view("--stacks", "-n0")["rows"]
+               if own & set(row["frames"])) < 12
+
+
 def test_a_loop_in_step_with_the_tick_is_split_rightly_or_called_unreliable(guest):
     guest.build("paced.c")
     guest.run(600)
