@@ -126,7 +126,10 @@ def test_focus_on_a_module(project):
 def test_stacks_have_lines_and_inclusive_lines_skip_the_start_up(recorded):
     assert f"main.c:{recorded.line_of('app/main.c', 'first caller')}" in \
         recorded.bprof("--stacks", "prog").stdout
-    assert "_start" not in recorded.bprof("--lines", "--inclusive", "prog").stdout
+    # A start-up line that a sample happens to hit is rightly listed, so only main's stacks count.
+    listing = ["--lines", "--inclusive", "--focus=^main$", "prog"]
+    assert "_start" not in recorded.bprof(*listing).stdout
+    assert "_start" in recorded.bprof("-n0", *listing).stdout
 
 
 def test_shown_paths_open_and_shortened_names_differ(work):
