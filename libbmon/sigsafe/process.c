@@ -296,10 +296,15 @@ void process_name_thread(Thread *thread) {
     SYS(prctl, PR_GET_NAME, thread->record->name);
 }
 
+/* Asked often at first, since a thread may be sampled before it has named itself. */
+static bool is_time_to_name(uint64_t samples) {
+  return samples % SAMPLES_PER_NAMING == 0 || (samples & (samples - 1)) == 0;
+}
+
 BmonRef process_thread(Thread *thread) {
   if (!thread->record)
     thread->record = add_thread(record, SYS(gettid));
-  else if (++thread->samples % SAMPLES_PER_NAMING == 0)
+  else if (is_time_to_name(++thread->samples))
     process_name_thread(thread);
   return thread->record ? store_ref(thread->record) : 0;
 }

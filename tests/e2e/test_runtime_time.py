@@ -35,6 +35,29 @@ def test_each_thread_gets_its_own_time_and_name(guest, kind):
             assert frames[0].startswith("run_") or "thread_begin" in frames
 
 
+def test_a_thread_that_names_itself_late_and_outlives_main_has_its_name(linked):
+    guest = linked(100)
+    guest.build(guest.work.write("late.c", f"""
+        #include "{PROGRAMS / 'common.h'}"
+        static pthread_barrier_t done;
+        static void *run(void *unused) {{
+          spin(40);
+          pthread_setname_np(pthread_self(), "late");
+          spin(200);
+          pthread_barrier_wait(&done);
+          pause();
+          return unused;
+        }}
+        int main(void) {{
+          pthread_t thread;
+          pthread_barrier_init(&done, 0, 2);
+          pthread_create(&thread, 0, run, 0);
+          pthread_barrier_wait(&done);
+        }}"""))
+    guest.run()
+    assert "late" in [thread["name"] for thread in guest.info()["threads"]]
+
+
 def test_short_threads_add_up_and_leave_nothing_behind(guest):
     guest.build("short_threads.c")
     truth = float(guest.run(5000).stdout) * MS
@@ -190,7 +213,9 @@ def test_the_store_grows_under_concurrent_threads(linked, start):
     info = guest.info()
     assert result.stderr == ""
     assert (guest.work / "bmon.out").stat().st_size > 300000 and info["overflow"] == 0
-    assert share(guest.flat(), "inclusive", function="work") > 0.98
+    # By count, as one tick in a thread's start weighs as much as forty of these samples.
+    stacks = guest.work.view("--stacks", "-n0", "prog")["rows"]
+    assert sum(row["samples"] for row in stacks if "work" in row["frames"]) > 0.98 * info["samples"]
 
 
 @pytest.mark.parametrize("start_paused", [False, True])
