@@ -56,6 +56,11 @@ def allows_ptrace_of_others():
     return not setting.exists() or int(setting.read_text()) == 0
 
 
+def stolen_seconds():
+    """What a hypervisor has taken from all CPUs. perf's clock counts it, and getrusage does not."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
+
+
 # For each thing that a test may need: the reason to skip, and whether the machine has it.
 NEEDS = {
     "perf": ("the kernel refuses perf_event_open to ordinary users",

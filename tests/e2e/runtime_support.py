@@ -71,9 +71,11 @@ def _built(cache, source, flags, cc):
 
 
 def stacks_between_init_and_fini(work):
-    """libc runs these two outside main, with no unwind data, and a tick may land in either."""
+    """The compiler's start files run outside main with no unwind data, and may get a tick."""
+    start_files = ("_init", "frame_dummy", "register_tm_clones", "deregister_tm_clones",
+                   "__do_global_dtors_aux", "_fini")
     return [row for row in work.view("--stacks", "-n0", "prog")["rows"]
-            if row["frames"][-1] not in ("_init", "_fini")]
+            if row["frames"][-1] not in start_files]
 
 
 def finish(process):

@@ -51,11 +51,13 @@ def compare(work, recorder, play, sampled):
     """`play` runs the program behind the words that it is given. The profile must account for the
     CPU time that the kernel counted, and have samples for that share of it. The benchmark has the
     exact cost; here a recording only must not multiply the time."""
-    plain, recorded = play([]), play(recorder)
+    plain, stolen_before = play([]), machine.stolen_seconds()
+    recorded = play(recorder)
+    stolen = machine.stolen_seconds() - stolen_before if "--outside" in recorder else 0
     assert (recorded.status, recorded.output) == (0, plain.output) and plain.status == 0
     info = work.view("--info", "-i", "profile/bmon.out")
     seconds = (info["total"] + info["unsampled"]) / 1e9
-    assert plain.cpu_seconds / 3 < seconds <= recorded.cpu_seconds
+    assert plain.cpu_seconds / 3 < seconds <= recorded.cpu_seconds + stolen
     assert seconds < 3 * plain.cpu_seconds + 0.5
     losses = {loss["cause"]: loss["weight"] / 1e9 for loss in info["losses"]}
     assert losses.get("unknown", 0) < 0.05 * seconds, losses

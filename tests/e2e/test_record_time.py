@@ -1,6 +1,7 @@
 """No process loses its time, whether it is linked with libbmon or run under --record."""
 
 import signal
+import time
 
 import pytest
 
@@ -18,13 +19,15 @@ def test_the_total_is_the_cpu_time_at_every_rate(work, bmon, launcher, hz, refus
     work.build("runtime/no_perf.c", "runtime/common.h", output="no_perf", bmon=False)
     command = [*(["./no_perf"] if refused else []), *launcher]
     command += [f"--hz={hz}"] if launcher else []
+    start = time.monotonic()
     run = work.run(*command, "./prog", "spin", 2, "clock", unprivileged=True,
                    env={} if launcher else {"BPROF_HZ": str(hz)})
-    truth = float(run.stdout)
+    truth, elapsed = float(run.stdout), time.monotonic() - start
     view = work.view("--lines", "prog")
     assert view["total"] / 1e9 == pytest.approx(truth, abs=max(0.03 * truth, 1 / hz + 0.01))
     assert (view["total"] + view["unsampled"]) / 1e9 >= truth - 0.01
-    achieved = view["samples"] / truth
+    # Ticks go by the wall clock, and a thread that shares its CPU may meet more than its share.
+    achieved = view["samples"] / elapsed
     assert achieved <= (1100 if refused else 1.1 * hz + 1)
     assert "achieved" in work.bprof("--info", "prog").stdout.lower()
 
