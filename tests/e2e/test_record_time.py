@@ -42,7 +42,9 @@ def test_parent_and_child_each_count_once(work, bmon, launcher, child, ending):
     view = work.view("--lines", "prog")
     assert seconds(work, view, "first spin") == near(0.2)
     assert seconds(work, view, "second spin") == near(0.4)
-    assert len(profiles(work.path)) == (1 if launcher else 2)
+    # A child that is sampled on its way to exec leaves a file for that moment too.
+    pids = [process["pid"] for process in work.view("--info", "prog")["processes"]]
+    assert len(set(pids)) == 2 and len(profiles(work.path)) == (1 if launcher else len(pids))
 
 
 @both_ways

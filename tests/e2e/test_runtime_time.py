@@ -188,9 +188,9 @@ def test_unusual_frames_lead_to_main(linked, cc, flags):
     flat = guest.flat()
     for function in ("realigned", "huge", "through_the_plt", "interrupted"):
         assert weight(flat, "inclusive", function=function) > 50 * MS - guest.slack(2), function
+    # By count, as one tick in the start or the exit weighs 2% of this run.
     stacks = stacks_between_init_and_fini(guest.work)
-    in_main = sum(row["weight"] for row in stacks if "main" in row["frames"])
-    assert in_main / sum(row["weight"] for row in stacks) > 0.98
+    assert sum(row["samples"] for row in stacks if "main" not in row["frames"]) <= 3
 
 
 def test_a_full_store_still_counts_time(linked):
