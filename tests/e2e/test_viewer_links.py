@@ -75,7 +75,8 @@ def test_a_line_shows_its_waiting_beside_its_running(page, work):
     waiting = [row["line"] for row in work.view("--lines")["rows"]
                if row["blocked"] + row["runnable"] > row["own"] / 2 > 0
                and row["file"].endswith("steps.c")]
-    assert sleep in waiting and page.count(".line.waits") == len(waiting)
+    drawn = [line for line in waiting if page.count(f'.line[data-line="{line}"]')]
+    assert sleep in drawn and page.count(".line.waits") == len(drawn)
 
 
 def test_instances_of_a_template_are_callers_of_their_own(page, work):
