@@ -21,6 +21,7 @@ def linked(work, shared_work):
     return lambda hz: Guest(work, shared_work, "linked", hz)
 
 
+@pytest.mark.alone  # with more rivals, ticks miss a thread for longer than the slack
 @pytest.mark.parametrize("kind", ["pthreads", "c11", "std", "openmp"])
 def test_each_thread_gets_its_own_time_and_name(guest, kind):
     guest.build("shares.cpp", "-fopenmp")
