@@ -1,4 +1,5 @@
-/* usage: stacks deep KILOBYTES | gap | handler | generated. Spins on top of an unusual stack. */
+/* usage: stacks deep KILOBYTES | gap | handler | red-zone | generated.
+ * Spins on top of an unusual stack. */
 #include "spin.h"
 
 #include <signal.h>
@@ -43,6 +44,15 @@ static void run_generated_code(void) {
   ((void (*)(void))code)();
 }
 
+#ifdef __x86_64__
+/* Its rule for the caller's stack pointer reads the word below its own, as OpenSSL's SHA-2 does. */
+void use_red_zone(void);
+__asm__(".pushsection .text\n .type use_red_zone, @function\n use_red_zone: .cfi_startproc\n"
+        "mov %rsp, -8(%rsp)\n .cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8\n"
+        "mov $300000000, %ecx\n 1: dec %ecx\n jnz 1b\n ret\n .cfi_endproc\n"
+        ".size use_red_zone, . - use_red_zone\n .popsection");
+#endif
+
 int main(int argc, char **argv) {
   signal(SIGUSR1, handle);
   if (argc > 2)
@@ -51,6 +61,10 @@ int main(int argc, char **argv) {
     leave_a_gap();
   else if (strcmp(argv[1], "handler") == 0)
     raise(SIGUSR1); /* raised */
+#ifdef __x86_64__
+  else if (strcmp(argv[1], "red-zone") == 0)
+    use_red_zone();
+#endif
   else
     run_generated_code();
   return 0;

@@ -161,6 +161,15 @@ def test_stack_beyond_the_copy_is_counted_and_not_guessed(work, arguments, cause
     assert "deeper than the kernel's copy" in work.bprof("--lines").stdout
 
 
+def test_a_frame_in_the_red_zone_has_its_cause_and_a_remedy_that_works(work):
+    machine.require("x86-64")
+    build_own(work, "stacks.c")
+    assert "below the stack pointer" in work.bprof(*OUTSIDE, "./prog", "red-zone").stderr
+    assert stacks_through(work, "use_red_zone")[0]["truncated"]
+    work.bprof("--record", "--no-report", "./prog", "red-zone")
+    assert "main" in stacks_through(work, "use_red_zone")[0]["frames"]
+
+
 def test_signal_handler_leads_back_to_the_interrupted_line(work):
     build_own(work, "stacks.c")
     work.bprof(*OUTSIDE, "./prog", "handler")

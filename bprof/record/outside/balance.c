@@ -113,6 +113,12 @@ static void warn_of_missing_frames(const Plan *plan, const uint64_t *stacks, uin
                  "stopped at an untouched page or at the end of a signal stack; "
                  "--record without --outside reads past those",
                  stacks[STACK_AT_GAP], samples);
+  if (stacks[STACK_BELOW_COPY] > MAX(NOTABLE_SHARE * samples, NOTABLE_COUNT))
+    note_warning("%" PRIu64 " of %" PRIu64
+                 " stacks lack their outer frames, as assembly code keeps "
+                 "the way to its caller below the stack pointer, where the kernel copies nothing; "
+                 "--record without --outside reads there",
+                 stacks[STACK_BELOW_COPY], samples);
   if (stacks[STACK_CUT] > NOTABLE_SHARE * samples)
     note_warning("%" PRIu64 " of %" PRIu64 " stacks were deeper than the %u KB that the kernel "
                  "copied, so their outer frames are missing; %s",

@@ -1,9 +1,12 @@
 #include "record/outside/copied_stack.h"
 
+/* A function may keep data this far below the stack pointer, where the kernel's copy begins. */
+enum { RED_ZONE_SIZE = 128 };
+
 typedef struct {
   const StackSample *sample;
   const GArray *mappings;
-  bool has_read_past;
+  bool has_read_past, has_read_below;
 } Copy;
 
 static const Mapping *find_mapping(void *copy, uint64_t address) {
@@ -13,8 +16,10 @@ static const Mapping *find_mapping(void *copy, uint64_t address) {
 static bool read_word(void *data, uint64_t address, uint64_t *word) {
   Copy *copy = data;
   uint64_t sp = copy->sample->start.registers.values[REGISTER_SP], size = copy->sample->stack_size;
-  if (address < sp)
+  if (address < sp) {
+    copy->has_read_below |= sp - address <= RED_ZONE_SIZE;
     return false;
+  }
   if (size < sizeof *word || address - sp > size - sizeof *word) {
     copy->has_read_past = true;
     return false;
@@ -56,7 +61,9 @@ StackOutcome unwind_copied_stack(const StackSample *sample, const GArray *mappin
     return STACK_WHOLE;
   if (places->len == 0)
     g_array_append_vals(places, &(StackPlace){.address = start.registers.pc}, 1);
-  if (outcome == WALK_TOO_DEEP || !copy.has_read_past)
+  if (outcome == WALK_TOO_DEEP)
     return STACK_BROKEN;
+  if (!copy.has_read_past)
+    return copy.has_read_below ? STACK_BELOW_COPY : STACK_BROKEN;
   return sample->is_copy_full ? STACK_CUT : STACK_AT_GAP;
 }

@@ -6,9 +6,10 @@
 
 typedef enum {
   STACK_WHOLE,
-  STACK_CUT,    /* it goes on past the most that the kernel copies */
-  STACK_AT_GAP, /* the copy ended early, at a page that was not in memory */
-  STACK_BROKEN, /* for any other reason, its outer frames are missing */
+  STACK_CUT,        /* it goes on past the most that the kernel copies */
+  STACK_AT_GAP,     /* the copy ended early, at a page that was not in memory */
+  STACK_BELOW_COPY, /* a function keeps the way to its caller below the stack pointer */
+  STACK_BROKEN,     /* for any other reason, its outer frames are missing */
   STACK_OUTCOME_COUNT
 } StackOutcome;
 
