@@ -170,8 +170,8 @@ void without_idle_free(WithoutIdle *rest) {
 
 bool was_short_of_cpus(const Profile *profile, Demand *demand) {
   Split all = split_of_profile(profile);
-  double length_ns = profile->duration_ns;
-  *demand =
-      (Demand){all.running / MAX(length_ns, 1), (all.running + all.runnable) / MAX(length_ns, 1)};
+  double length_ns = MAX(profile->duration_ns, 1);
+  double running = all.running / length_ns, lacking = all.runnable / length_ns;
+  *demand = (Demand){running, running + lacking, (int)ceil(-log10(CLAMP(lacking, 1e-6, 0.5)))};
   return !profile->has_base && all.runnable > MAX(SHORTAGE_SHARE * all.running, SHORTAGE_FLOOR_NS);
 }

@@ -50,6 +50,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WithoutIdle, without_idle_free)
 /* The mean numbers of threads that had a CPU, and that had or wanted one. */
 typedef struct {
   double running, wanting;
+  int decimals; /* enough to show that they differ */
 } Demand;
 
 /* Whether threads spent a notable part of their active time waiting for a CPU. */

@@ -47,9 +47,9 @@ static void print_kinds_of_waiting(const Totals *totals, const Screen *screen, F
   Demand demand;
   if (was_short_of_cpus(totals->profile, &demand))
     print_prose(screen, out,
-                "The run was short of CPUs: on average %.1f threads wanted one and %.1f had one. "
+                "The run was short of CPUs: on average %.*f threads wanted one and %.*f had one. "
                 "More threads will not help; less work, or more free CPUs, will.",
-                demand.wanting, demand.running);
+                demand.decimals, demand.wanting, demand.decimals, demand.running);
 }
 
 static void print_stretch(const Profile *profile, const Screen *screen, FILE *out) {

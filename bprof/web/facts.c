@@ -138,8 +138,8 @@ static json_t *list_remarks(const Profile *profile) {
   if (waiting_is_split(profile) && was_short_of_cpus(profile, &demand))
     json_array_append_new(
         remarks,
-        sentence("The run was short of CPUs: on average %.1f threads wanted one and %.1f had one.",
-                 demand.wanting, demand.running));
+        sentence("The run was short of CPUs: on average %.*f threads wanted one and %.*f had one.",
+                 demand.decimals, demand.wanting, demand.decimals, demand.running));
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
   g_autofree char *unmoved = unmoved_samples_note(totals);
   if (unmoved)
