@@ -77,7 +77,7 @@ static bool move_leaf(Trace *trace, G_GNUC_UNUSED Value *values, void *data) {
   /* A system call reports the instruction after it. */
   bool was_in_system_call =
       site->follows_system_call && (trace->is_past_stall || trace->activity == ACTIVITY_KERNEL);
-  if (was_in_system_call)
+  if (was_in_system_call && !activity_is_waiting(trace->activity))
     trace->activity = ACTIVITY_KERNEL;
   bool is_examined = site->stall != NO_ID || site->stall_work != WORK_UNKNOWN;
   if (is_examined && (was_in_system_call || is_surely_past_stall(mover, trace, site)))

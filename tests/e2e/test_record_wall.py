@@ -160,3 +160,32 @@ def test_a_thread_is_followed_after_the_main_one_has_ended(work, wall):
     view = work.view("--lines", "prog")
     assert seconds(work, view, "the sleep") == pytest.approx(0.5, abs=LATENESS)
     assert view["total"] / 1e9 < 0.8
+
+
+def test_a_thread_that_is_named_in_its_sleep_has_that_name(work, wall):
+    build(work, "renamed.c", bmon=False)
+    work.run(*wall, "./prog")
+    assert sorted(thread["name"] for thread in work.view("--info")["threads"]) == [
+        "prog", "sleeper"]
+
+
+def waits_and_runs(work, *recorder):
+    """From outside, an ordinary user may have no samples of the kernel's part."""
+    build(work, "crowded_calls.c", bmon=False)
+    work.run(*recorder, "./prog", unprivileged=True)
+    return work.view("--lines", "-n0"), work.view("--lines", "-n0", "--metric=cpu")
+
+
+def test_waiting_for_a_cpu_behind_a_system_call_stays_runnable(work, wall):
+    waited, ran = waits_and_runs(work, *wall)
+    running = sum(row["own"] - row["runnable"] - row["blocked"] for row in waited["rows"]
+                  if row["own"])
+    assert running == pytest.approx(weight(ran, "own"), abs=1e6)
+
+
+def test_a_sampled_line_does_not_wait_for_the_work_that_has_no_samples(work):
+    machine.require("perf")
+    waited, ran = waits_and_runs(work, *WALL, "--outside")
+    own = row_of(work, waited, "own work */", "crowded_calls.c")
+    fair = waited["runnable"] / (ran["total"] + ran["unsampled"])
+    assert fair / 2 < own["runnable"] / (own["own"] - own["runnable"]) < 2 * fair

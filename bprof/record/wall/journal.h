@@ -8,6 +8,7 @@
 typedef struct {
   pid_t pid, inner_pid;
   const char *command; /* interned */
+  const char *name;    /* interned: its main thread's, which new threads inherit; or NULL */
 } SeenProcess;
 
 typedef struct {

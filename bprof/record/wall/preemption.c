@@ -1,5 +1,8 @@
 #include "record/wall/preemption.h"
 
+/* With this part of the CPU time sampled, the samples may stand for the rest too. */
+#define NEARLY_ALL 0.9
+
 typedef struct {
   Event event;
   double running_ns; /* the CPU time that was sampled during it */
@@ -7,12 +10,14 @@ typedef struct {
 
 struct Preemption {
   Id thread;
-  GArray *waits; /* QueueWait */
-  GArray *runs;  /* Event */
+  double placed_share; /* of each wait */
+  GArray *waits;       /* QueueWait */
+  GArray *runs;        /* Event */
 };
 
-Preemption *preemption_new(Id thread) {
+Preemption *preemption_new(Id thread, double sampled_share) {
   Preemption preemption = {.thread = thread,
+                           .placed_share = sampled_share < NEARLY_ALL ? sampled_share : 1,
                            .waits = g_array_new(FALSE, FALSE, sizeof(QueueWait)),
                            .runs = g_array_new(FALSE, FALSE, sizeof(Event))};
   return g_memdup2(&preemption, sizeof preemption);
@@ -90,7 +95,7 @@ static void share_sampleless(const Preemption *preemption, Profile *profile, Id 
   guint count = preemption->runs->len, nearest = 0;
   for (guint i = 0; i < preemption->waits->len; i++) {
     const QueueWait *wait = &g_array_index(preemption->waits, QueueWait, i);
-    if (wait->running_ns > 0)
+    if (wait->running_ns > 0 || wait->event.value.weight <= 0)
       continue;
     while (nearest + 1 < count && runs[nearest + 1].from_ns - wait->event.to_ns <=
                                       wait->event.from_ns - runs[nearest].from_ns)
@@ -99,8 +104,18 @@ static void share_sampleless(const Preemption *preemption, Profile *profile, Id 
   }
 }
 
+static void set_unplaced_part_aside(const Preemption *preemption, Profile *profile, Id metric) {
+  for (guint i = 0; preemption->placed_share < 1 && i < preemption->waits->len; i++) {
+    Event *wait = &g_array_index(preemption->waits, QueueWait, i).event, rest = *wait;
+    wait->value.weight *= preemption->placed_share;
+    rest.value.weight -= wait->value.weight;
+    add_runnable(preemption, profile, metric, NO_ID, rest);
+  }
+}
+
 void preemption_share(Preemption *preemption, Profile *profile, Id metric) {
   const GArray *waits = preemption->waits;
+  set_unplaced_part_aside(preemption, profile, metric);
   g_array_sort(preemption->runs, by_start);
   for (guint i = 0; i < preemption->runs->len; i++) {
     const Event *run = &g_array_index(preemption->runs, Event, i);

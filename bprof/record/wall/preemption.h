@@ -7,7 +7,9 @@
 
 typedef struct Preemption Preemption;
 
-Preemption *preemption_new(Id thread);
+/* Only the `sampled_share` of a thread's CPU time has stacks, as where the kernel's has none. The
+ * waits of the rest go to no line. */
+Preemption *preemption_new(Id thread, double sampled_share);
 void preemption_free(Preemption *preemption);
 
 /* Time in the run queue, with no trace. Waits come in the order of time, and do not overlap. */
@@ -16,7 +18,7 @@ void preemption_add_wait(Preemption *preemption, const Event *wait);
 /* CPU time of the thread, in any order. */
 void preemption_add_run(Preemption *preemption, const Event *run);
 
-/* Adds all the waits to the metric, as runnable time: at most one event for each wait and run. */
+/* Adds all the waits to the metric, as runnable time: at most two events a wait, and one a run. */
 void preemption_share(Preemption *preemption, Profile *profile, Id metric);
 
 #endif

@@ -1,5 +1,6 @@
 #include "record/wall/waits.h"
 
+#include "base/intern.h"
 #include "record/inside/preload.h"
 #include "record/wall/preemption.h"
 
@@ -109,16 +110,25 @@ static Id thread_of(const WaitFiller *filler, const SeenThread *seen, const Even
     id = profile_add_thread(filler->profile, &thread);
     g_hash_table_insert(filler->threads, key, GUINT_TO_POINTER(id + 1));
   }
+  /* libbmon learns a name only from a thread that runs. */
+  Thread *known = profile_thread(filler->profile, id);
+  if (known->name == seen->process->name && seen->name[0])
+    known->name = intern(seen->name);
   return id;
 }
 
+static bool is_in_preload(const StackPlace *place) {
+  return place->module && g_str_equal(module_name(place->module), PRELOAD_NAME);
+}
+
+/* libbmon's frames are left out, unless the wait is its own: it calls the kernel without libc. */
 static const GArray *stack_of(const WaitFiller *filler, const WaitSite *site) {
   GArray *stack = ids_at(filler->stacks, site);
   if (stack->len > 0)
     return stack;
   for (uint32_t i = 0; i < site->depth; i++) {
     const Module *module = site->places[i].module;
-    if (module && g_str_equal(module_name(module), PRELOAD_NAME))
+    if (is_in_preload(&site->places[i]) && !is_in_preload(&site->places[0]))
       continue;
     Location location = {.module = module ? profile_add_module(filler->profile, module) : NO_ID,
                          .address_kind = ADDRESS_ELF,
@@ -134,11 +144,16 @@ static Preemption *preemption_of(const WaitFiller *filler, Id id) {
   return g_hash_table_lookup(filler->preemptions, thread_key(thread->process, thread->tid));
 }
 
+static double sampled_share_of(const Process *process) {
+  return 1 - (double)process_unsampled_ns(process) / (double)MAX(process->cpu_ns, 1);
+}
+
 static void add_preempted(const WaitFiller *filler, Id id, const Event *event) {
   const Thread *thread = profile_thread(filler->profile, id);
   if (!preemption_of(filler, id))
-    g_hash_table_insert(filler->preemptions, thread_key(thread->process, thread->tid),
-                        preemption_new(id));
+    g_hash_table_insert(
+        filler->preemptions, thread_key(thread->process, thread->tid),
+        preemption_new(id, sampled_share_of(profile_process(filler->profile, thread->process))));
   preemption_add_wait(preemption_of(filler, id), event);
 }
 

@@ -1,5 +1,6 @@
 #include "record/wall/watch.h"
 
+#include "base/intern.h"
 #include "record/clock.h"
 #include "record/wall/ledger.h"
 #include "record/wall/system_calls.h"
@@ -28,6 +29,12 @@ static void let_sampler_keep_up(const Watch *watch) {
     sampler->class->keep_up(sampler);
 }
 
+static void read_name(const Watch *watch, SeenThread *thread) {
+  proc_thread_name(watch->process->pid, thread->tid, thread->name);
+  if (thread->tid == watch->process->pid)
+    watch->process->name = intern(thread->name);
+}
+
 static void find_new_threads(Watch *watch, bool are_newborn) {
   pid_t pid = watch->process->pid;
   g_autoptr(GArray) tids = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -39,7 +46,7 @@ static void find_new_threads(Watch *watch, bool are_newborn) {
         !proc_status(pid, tid, &status) || status.has_ended)
       continue;
     SeenThread thread = {.process = watch->process, .tid = tid, .inner_tid = status.inner_tid};
-    proc_thread_name(pid, tid, thread.name);
+    read_name(watch, &thread);
     Ledger ledger = {.journal = watch->survey->journal,
                      .thread = journal_add_thread(watch->survey->journal, &thread),
                      .is_newborn = are_newborn,
@@ -131,7 +138,10 @@ static ThreadState catch_blocked(Watch *watch, Look *look, WaitSite *site) {
   return THREAD_RUNNABLE;
 }
 
-static void ask_whether_woken(Watch *watch, Ledger *ledger) {
+/* Another thread may name it meanwhile, which is ever less likely as the wait goes on. */
+static void ask_of_sleeper(Watch *watch, Ledger *ledger) {
+  if ((ledger->stay.looks & (ledger->stay.looks - 1)) == 0)
+    read_name(watch, ledger->thread);
   if (ledger->stay.looks % LOOKS_BETWEEN_ASKING == 0 && ledger->stay.woken_ns == 0 &&
       read_state(watch, ledger->thread->tid, &(ThreadStop){0}, &(long){0}) == THREAD_RUNNABLE)
     ledger->stay.woken_ns = ledger->last.time_ns;
@@ -148,7 +158,7 @@ static const WaitSite *add_site(Watch *watch, SeenThread *thread, const WaitSite
   guint count = g_hash_table_size(journal->sites);
   const WaitSite *known = journal_add_site(journal, site);
   if (g_hash_table_size(journal->sites) > count) {
-    proc_thread_name(watch->process->pid, thread->tid, thread->name);
+    read_name(watch, thread);
     const char *command = thread->tid == watch->process->pid ? proc_command(thread->tid) : NULL;
     if (command)
       watch->process->command = command;
@@ -177,7 +187,7 @@ static bool look_at_thread(Watch *watch, Ledger *ledger, int64_t interval_ns, bo
     return true;
   }
   if (ledger_book_if_unmoved(ledger, &look))
-    ask_whether_woken(watch, ledger);
+    ask_of_sleeper(watch, ledger);
   else if (!book_move(watch, ledger, &look))
     return false;
   ThreadStatus status;
