@@ -191,10 +191,10 @@ static Id trace_at(Profile *profile, uint64_t address, Activity activity) {
   return profile_add_trace(profile, &trace);
 }
 
-START_TEST(preemption_goes_to_the_code_that_ran_then) {
+static void check_preemption(double sampled_share, double placed_share) {
   g_autoptr(Profile) profile = profile_new();
   Id wall = profile_add_metric(profile, METRIC_WALL, UNIT_NANOSECONDS);
-  Preemption *preemption = preemption_new(NO_ID);
+  Preemption *preemption = preemption_new(NO_ID, sampled_share);
   preemption_add_wait(preemption, &(Event){NO_ID, 100, 200, {.weight = 80}});
   preemption_add_wait(preemption, &(Event){NO_ID, 800, 850, {.weight = 7}});
   const Event runs[] = {
@@ -209,9 +209,20 @@ START_TEST(preemption_goes_to_the_code_that_ran_then) {
   const double shares[] = {0, 60, 20, 7};
   for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
     Id trace = trace_at(profile, i + 1, ACTIVITY_RUNNABLE);
-    ck_assert_double_eq_tol(metric_value(profile_metric(profile, wall), trace).weight, shares[i],
-                            1e-9);
+    ck_assert_double_eq_tol(metric_value(profile_metric(profile, wall), trace).weight,
+                            placed_share * shares[i], 1e-9);
   }
+  double total = 0;
+  for (Id id = 0; id < profile->traces->len; id++)
+    total += metric_value(profile_metric(profile, wall), id).weight;
+  ck_assert_double_eq_tol(total, 87, 1e-9);
+}
+
+START_TEST(preemption_goes_to_the_code_that_ran_then) {
+  check_preemption(1, 1);
+  check_preemption(0.95, 1);
+  check_preemption(0.25, 0.25);
+  check_preemption(0, 0);
 }
 END_TEST
 
