@@ -17,7 +17,7 @@ BMON_HEAP = libbmon/heap/blind_spots.c libbmon/heap/malloc.c libbmon/heap/new.c 
   libbmon/heap/tracker.c libbmon/heap/tracker.h
 
 BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h \
-  libbmon/linkage.h \
+  libbmon/bmon_epilogue.h libbmon/linkage.h \
   libbmon/altstack.c libbmon/altstack.h \
   libbmon/calls.c libbmon/calls.h \
   libbmon/environment.c libbmon/environment.h \
@@ -38,7 +38,7 @@ BMON_COMMON = libbmon/bmon_format.h libbmon/bmon_losses.h libbmon/bmon_sharing.h
   libbmon/sigsafe/account.c libbmon/sigsafe/account.h \
   libbmon/sigsafe/append.c libbmon/sigsafe/append.h \
   libbmon/sigsafe/arch.h libbmon/sigsafe/aarch64.h libbmon/sigsafe/x86_64.h \
-  libbmon/sigsafe/bare_leaf.c libbmon/sigsafe/bare_leaf.h \
+  libbmon/sigsafe/bare_code.c libbmon/sigsafe/bare_code.h \
   libbmon/sigsafe/call_target.c libbmon/sigsafe/call_target.h \
   libbmon/sigsafe/clocks.c libbmon/sigsafe/clocks.h \
   libbmon/sigsafe/derive.c libbmon/sigsafe/derive.h \

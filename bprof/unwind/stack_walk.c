@@ -82,6 +82,14 @@ static WalkOutcome follow_chain(Walk *walk) {
   return WALK_BROKEN;
 }
 
+static bool step_without_rules(const Walk *walk, Registers *registers) {
+  if (!is_x86)
+    return false;
+  return walk->places->len > 1
+             ? x86_step_by_epilogue(walk->view, registers)
+             : x86_step_from_bare_leaf(walk->view, walk->start->is_in_system_call, registers);
+}
+
 static WalkOutcome walk_from(Walk *walk, Registers registers) {
   const WalkStart *start = walk->start;
   /* With all registers at hand, a frame pointer is unknown only past the end of a copied stack. */
@@ -95,8 +103,7 @@ static WalkOutcome walk_from(Walk *walk, Registers registers) {
       walk->chain_passed++;
     const FrameRules *rules = append_place(walk, &code);
     if (!rules) {
-      if (!is_x86 || walk->places->len > 1 ||
-          !x86_step_from_bare_leaf(walk->view, start->is_in_system_call, &registers))
+      if (!step_without_rules(walk, &registers))
         return WALK_BROKEN;
     } else if (rules->role == FRAME_OUTERMOST) {
       return WALK_WHOLE;

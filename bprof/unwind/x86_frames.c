@@ -1,5 +1,7 @@
 #include "unwind/x86_frames.h"
 
+#include "bmon_epilogue.h"
+
 enum { WORD = sizeof(uint64_t), PROLOGUE_SIZE = 64, MAX_CALL_SIZE = 7, MAX_HOPS = 3 };
 
 bool view_find_function(const ProcessView *view, uint64_t address, Extent *function) {
@@ -187,4 +189,26 @@ bool x86_step_from_bare_leaf(const ProcessView *view, bool is_in_system_call,
     return true;
   }
   return false;
+}
+
+bool x86_step_by_epilogue(const ProcessView *view, Registers *registers) {
+  uint64_t sp = registers->values[REGISTER_SP], address, saved, callee;
+  Code code;
+  const uint8_t *bytes = NULL;
+  Epilogue epilogue;
+  /* Below a signal handler the frame was interrupted, and `pc` does not end a call. */
+  if (!follows_call(view, registers->pc + 1, &callee) ||
+      !view_find_code(view, registers->pc + 1, &code) || !code.file)
+    return false;
+  size_t length = code_file_bytes(code.file, code.address, &bytes);
+  if (!read_epilogue(bytes, length, &epilogue) || !view_read(view, sp + epilogue.size, &address))
+    return false;
+  if (epilogue.frame_pointer >= 0) {
+    if (!view_read(view, sp + epilogue.frame_pointer, &saved))
+      return false;
+    register_set(registers, REGISTER_FP, saved);
+  }
+  register_set(registers, REGISTER_SP, sp + epilogue.size + WORD);
+  registers->pc = address - 1;
+  return true;
 }

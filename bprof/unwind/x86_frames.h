@@ -19,4 +19,7 @@ bool x86_returns_from(const ProcessView *view, uint64_t address, Extent function
 /* Steps from innermost code that has no rules to its caller, where the code leaves no doubt. */
 bool x86_step_from_bare_leaf(const ProcessView *view, bool is_in_system_call, Registers *registers);
 
+/* The same for a caller that has no rules, where its call is followed by its plain end. */
+bool x86_step_by_epilogue(const ProcessView *view, Registers *registers);
+
 #endif

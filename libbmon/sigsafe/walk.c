@@ -1,6 +1,6 @@
 #include "walk.h"
 
-#include "bare_leaf.h"
+#include "bare_code.h"
 #include "module_record.h"
 #include "rules.h"
 
@@ -211,8 +211,10 @@ static WalkResult walk_on(Walk *walk) {
       return WALK_BLOCKED;
     }
     Rule bare;
-    if (rule->kind == RULE_UNKNOWN && walk->interrupted &&
-        find_bare_leaf_rule(module, walk->pc, walk->bases[REGISTER_SP], &bare))
+    if (rule->kind == RULE_UNKNOWN &&
+        (find_epilogue_rule(module, walk->pc, &bare) ||
+         (walk->interrupted &&
+          find_bare_leaf_rule(module, walk->pc, walk->bases[REGISTER_SP], &bare))))
       rule = &bare;
     if (rule->kind == RULE_NOT_CODE && !walk->interrupted)
       break;

@@ -77,6 +77,17 @@ def test_stacks_are_whole_and_right_without_the_frame_pointer(work, cc, flags):
         assert weight(view, "own", file=source) / 1e9 == pytest.approx(times[name], abs=LATENESS)
 
 
+def test_stacks_lead_through_the_compilers_start_files(work, wall):
+    machine.require("x86-64")
+    build(work, "start_files.c", bmon=False, flags=("-O0", "-g", "-rdynamic"))
+    work.run("gcc", "-g", "-shared", "-fPIC", "-DLIBRARY", "-o", "library.so", "start_files.c")
+    work.run(*wall, "./prog")
+    waited, ran = (work.view("--lines", "-n0", f"--metric={name}") for name in ("wall", "cpu"))
+    for marker in "opens */", "closes */":
+        assert seconds(work, ran, marker, "start_files.c") > 0.05
+        assert seconds(work, waited, marker, "start_files.c") > 0.3 - LATENESS
+
+
 def test_waiting_for_a_cpu_is_runnable_on_the_line_that_waited(work, wall):
     pauses = "--outside" not in wall
     build(work, "crowded.c", bmon=pauses, flags=("-O1", "-g", *["-DPAUSES"] * pauses))

@@ -1,5 +1,6 @@
-#include "bare_leaf.h"
+#include "bare_code.h"
 
+#include "../bmon_epilogue.h"
 #include "call_target.h"
 #include "system.h"
 
@@ -20,12 +21,17 @@ static bool may_move_stack(const uint8_t *code, const uint8_t *end) {
   return false;
 }
 
+/* Of a frame that has so many bytes below its return address, and has changed no register. */
+static Rule rule_for_frame(int32_t size) {
+  return (Rule){.cfa = {.base = REGISTER_SP, .offset = size + 8},
+                .pc = {.base = BASE_CFA, .offset = -8, .load = true},
+                .fp = {.base = REGISTER_FP},
+                .spare = {.base = REGISTER_SPARE}};
+}
+
 /* Whether the code from `entry` to `pc` has pushed exactly so many registers, and nothing else. */
 static bool has_pushed(const uint8_t *entry, const uint8_t *pc, int count, Rule *rule) {
-  *rule = (Rule){.cfa = {.base = REGISTER_SP, .offset = 8 * (count + 1)},
-                 .pc = {.base = BASE_CFA, .offset = -8, .load = true},
-                 .fp = {.base = REGISTER_FP},
-                 .spare = {.base = REGISTER_SPARE}};
+  *rule = rule_for_frame(8 * count);
   const uint8_t *code = past_landing_mark(entry);
   int pushes = 0;
   for (; code < pc && (code[code[0] == 0x41] & 0xf8) == 0x50; code += 1 + (code[0] == 0x41)) {
@@ -48,10 +54,27 @@ bool find_bare_leaf_rule(const Module *module, uintptr_t pc, uintptr_t sp, Rule 
   return false;
 }
 
+bool find_epilogue_rule(const Module *module, uintptr_t pc, Rule *rule) {
+  size_t length = EPILOGUE_MOST_BYTES;
+  while (length > 0 && !module_holds(module, pc, length, PF_R | PF_X))
+    length--;
+  Epilogue epilogue;
+  if (!read_epilogue((const uint8_t *)pc, length, &epilogue))
+    return false;
+  *rule = rule_for_frame(epilogue.size);
+  if (epilogue.frame_pointer >= 0)
+    rule->fp = (Formula){.base = REGISTER_SP, .offset = epilogue.frame_pointer, .load = true};
+  return true;
+}
+
 #else
 
 /* The link register may be stale, and nothing here can prove that it is not. */
 bool find_bare_leaf_rule(const Module *module, uintptr_t pc, uintptr_t sp, Rule *rule) {
+  return false;
+}
+
+bool find_epilogue_rule(const Module *module, uintptr_t pc, Rule *rule) {
   return false;
 }
 
