@@ -5,10 +5,11 @@
 
 #include "sigsafe/state.h"
 
-/* Between these two, the thread's samples become the loss `cause`. The thread may be NULL. */
+/* Between these two, the thread's samples become the loss `cause`, or that of an outer errand. The
+ * thread may be NULL. */
 static inline const char *errand_begin(Thread *thread, const char *cause) {
   const char *outer = thread ? thread->errand : NULL;
-  if (thread)
+  if (thread && !outer)
     thread->errand = cause;
   atomic_signal_fence(memory_order_seq_cst);
   return outer;

@@ -55,7 +55,8 @@ SetPaused *find_other_copy(void) {
 }
 
 void forward_calls(void) {
-  mcount_forward(find(RTLD_NEXT, "_mcount"), find(RTLD_NEXT, "__fentry__"));
+  mcount_forward(find(RTLD_NEXT, "_mcount"), find(RTLD_NEXT, "__fentry__"),
+                 find(RTLD_NEXT, "bmon_note_forwarder"));
 }
 
 /* These intercept the calls of our handler, and cannot be entered from one. */

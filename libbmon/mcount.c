@@ -1,7 +1,8 @@
 #include "mcount.h"
 
+#include "bmon_losses.h"
 #include "calls.h"
-#include "linkage.h"
+#include "errand.h"
 #include "sigsafe/overhead.h"
 
 /* The linker gives a section's bounds these names. */
@@ -10,15 +11,24 @@ extern const char __stop_bmon_counting[] __attribute__((visibility("hidden")));
 
 __attribute__((used)) static void *other_mcount, *other_fentry;
 
-void mcount_forward(void *mcount, void *fentry) {
+void mcount_forward(void *mcount, void *fentry, NoteForwarder *tell) {
   other_mcount = mcount;
   other_fentry = fentry;
+  if (tell)
+    tell((uintptr_t)__start_bmon_counting, (uintptr_t)__stop_bmon_counting);
 }
 
-__attribute__((used)) static void count_first_call(uintptr_t from, uintptr_t to) {
-  counting_code.end = (uintptr_t)__stop_bmon_counting;
-  counting_code.start = (uintptr_t)__start_bmon_counting;
+void bmon_note_forwarder(uintptr_t start, uintptr_t end) {
+  forwarding_code = (CodeRange){start, end};
+}
+
+/* It lies in the section, so that no instruction before or after the errand is the program's. */
+__attribute__((used, section("bmon_counting"))) static void count_first_call(uintptr_t from,
+                                                                             uintptr_t to) {
+  const char *outer = errand_begin(current_thread, LOSS_COUNTING_CALLS);
+  has_counted_calls = true;
   count_new_call(from, to);
+  errand_end(current_thread, outer);
 }
 
 #ifdef __x86_64__
@@ -28,7 +38,7 @@ __attribute__((used)) static void count_first_call(uintptr_t from, uintptr_t to)
 __attribute__((used)) static bool has_xsave;
 
 /* cpuid is slow in a virtual machine, and libc has asked already. */
-void mcount_prepare(void) {
+static void learn_processor(void) {
   has_xsave = CPU_FEATURE_ACTIVE(AVX);
 }
 
@@ -87,7 +97,7 @@ __asm__(".pushsection bmon_counting, \"ax\", @progbits\n"
 
 #else
 
-void mcount_prepare(void) {}
+static void learn_processor(void) {}
 
 /* An ordinary call. gcc passes the function's return address and clang does not, so it is read from
  * the function's frame record. A forwarded call is a tail call, and finds the same two addresses.
@@ -118,3 +128,9 @@ __attribute__((section("bmon_counting"))) void _mcount(void) {
 INTERPOSED void mcount(void) __attribute__((alias("_mcount")));
 
 #endif
+
+void mcount_prepare(void) {
+  learn_processor();
+  if (settings.counts_calls)
+    counting_code = (CodeRange){(uintptr_t)__start_bmon_counting, (uintptr_t)__stop_bmon_counting};
+}

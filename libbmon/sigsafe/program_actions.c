@@ -1,5 +1,6 @@
 #include "program_actions.h"
 
+#include "overhead.h"
 #include "state.h"
 #include "waits.h"
 
@@ -51,6 +52,7 @@ static uint64_t spared_signal(int number, const ucontext_t *context) {
 }
 
 __attribute__((noinline)) static void prepare_for_handler(int number, ucontext_t *context) {
+  overhead_end_for_handler(current_thread);
   wait_leave_interrupted(&context->uc_mcontext);
   uint64_t spared = spared_signal(number, context);
   if (spared) {
@@ -89,6 +91,7 @@ bool program_action_perform(int number, siginfo_t *info, ucontext_t *context) {
     return false;
   if (action.flags & SA_RESETHAND)
     actions[number].handler = SIG_DFL;
+  overhead_end_for_handler(current_thread);
   wait_leave_interrupted(&context->uc_mcontext);
   uint64_t mask = (context->uc_sigmask.__val[0] | action.mask) & ~spared_signal(number, context);
   restore_signals(action.flags & SA_NODEFER ? mask : mask | signal_bit(number));

@@ -52,14 +52,43 @@ def test_a_static_program(work):
     assert calls(work) == truth(ROUNDS)
 
 
+def assert_counting_is_a_loss(work):
+    flat = work.view("--flat", "-n", 0, "prog")
+    assert not [row for row in flat["rows"] if re.search("mcount|count_.*call", row["function"])]
+    assert "counting-calls" in [loss["cause"] for loss in work.view("--info", "prog")["losses"]]
+
+
 @both_ways
 def test_sixteen_million_calls_and_the_time_to_count_them(work, bmon, launcher):
     build(work, bmon=bmon)
     work.run(*launcher, "./prog", 3200000, env={"BPROF_HZ": "1000"})
     assert calls(work)["leaf"] == 16 * 10**6
+    assert_counting_is_a_loss(work)
+
+
+def test_passing_calls_on_to_the_recorders_copy_is_counting_too(work):
+    build(work)
+    work.bprof("--record", "--no-report", "--hz=10000", "./prog", 10**7)
+    assert calls(work) == truth(10**7)
+    assert_counting_is_a_loss(work)
+
+
+def test_the_first_call_from_each_place_is_counting_too(work):
+    work.write("prog.c", """__attribute__((noipa)) void leaf(void) {}
+        #define TEN(x) x x x x x x x x x x
+        int main(void) { TEN(TEN(TEN(leaf();))) }""")
+    work.run("gcc", "-O1", "-g", "-pg", "-o", "prog", "prog.c")
+    work.bprof("--record", "--no-report", "--hz=10000", "--repeat=100", "./prog")
+    assert calls(work)["leaf"] == 100000
+    assert_counting_is_a_loss(work)
+
+
+@both_ways
+def test_a_handler_that_jumps_out_of_the_counting_ends_it(work, bmon, launcher):
+    work.build("calls/timeout.c", "runtime/common.h", bmon=bmon, flags=["-O1", "-g", "-pg"])
+    work.run(*launcher, "./prog")
     flat = work.view("--flat", "-n", 0, "prog")
-    assert not [row for row in flat["rows"] if re.search("mcount|count_call", row["function"])]
-    assert "counting-calls" in [loss["cause"] for loss in work.view("--info", "prog")["losses"]]
+    assert weight(flat, "inclusive", function="afterwards") > 1e8
 
 
 @both_ways
