@@ -226,7 +226,36 @@ START_TEST(preemption_goes_to_the_code_that_ran_then) {
 }
 END_TEST
 
-UNIT_SUITE("ledger", wake_ups_that_no_look_saw_go_with_brief_waits,
+/* The thread does a fifth of its work in trace 1, whose samples are light, and waits twice as long
+ * as it runs. Every other wait has none of the heavy samples of trace 2. Later it hardly waits. */
+START_TEST(light_samples_get_no_more_than_their_share_of_preemption) {
+  enum { WAITS = 64, LENGTH = 15, CROWDED = WAITS * LENGTH };
+  g_autoptr(Profile) profile = profile_new();
+  Id wall = profile_add_metric(profile, METRIC_WALL, UNIT_NANOSECONDS);
+  Id light = trace_at(profile, 1, ACTIVITY_RUNNING), heavy = trace_at(profile, 2, ACTIVITY_RUNNING);
+  Preemption *preemption = preemption_new(NO_ID, 1);
+  for (int64_t from = 0; from < CROWDED; from += LENGTH) {
+    preemption_add_wait(preemption, &(Event){NO_ID, from, from + LENGTH, {.weight = 10}});
+    preemption_add_run(preemption, &(Event){light, from + 1, from + 1, {1, 1}});
+    if (from / LENGTH % 2)
+      preemption_add_run(preemption, &(Event){heavy, from + 2, from + 2, {8, 1}});
+  }
+  preemption_add_wait(preemption, &(Event){NO_ID, CROWDED, CROWDED + LENGTH, {.weight = 1}});
+  preemption_add_run(
+      preemption,
+      &(Event){trace_at(profile, 3, ACTIVITY_RUNNING), CROWDED + 1, CROWDED + LENGTH, {14, 14}});
+  preemption_share(preemption, profile, wall);
+  preemption_free(preemption);
+  Id crowded = trace_at(profile, 1, ACTIVITY_RUNNABLE),
+     later = trace_at(profile, 3, ACTIVITY_RUNNABLE);
+  const Metric *metric = profile_metric(profile, wall);
+  ck_assert_double_eq_tol(metric_value(metric, crowded).weight, 2 * WAITS, 0.1 * WAITS);
+  ck_assert_double_eq_tol(metric_value(metric, later).weight, 1, 1e-9);
+}
+END_TEST
+
+UNIT_SUITE("ledger", light_samples_get_no_more_than_their_share_of_preemption,
+           wake_ups_that_no_look_saw_go_with_brief_waits,
            looks_that_always_find_it_blocked_do_not_inflate_waiting,
            preemption_stays_off_the_blocking_call, time_that_no_look_explains_is_on_no_line,
            a_woken_thread_that_gets_no_cpu_is_not_blocked,

@@ -3,6 +3,11 @@
 /* With this part of the CPU time sampled, the samples may stand for the rest too. */
 #define NEARLY_ALL 0.9
 
+/* A wait that is shared among a few samples of unlike weight favours the light ones, as libbmon's
+ * of user code beside its ticks in the kernel. So like waits are joined, to span this many. */
+#define SAMPLES_IN_A_WAIT 12
+#define MOST_UNLIKE 2
+
 typedef struct {
   Event event;
   double running_ns; /* the CPU time that was sampled during it */
@@ -104,6 +109,42 @@ static void share_sampleless(const Preemption *preemption, Profile *profile, Id 
   }
 }
 
+/* That of the sample in which a random moment of the thread's CPU time lies. */
+static double usual_sample_ns(const GArray *runs) {
+  double sum = 0, squares = 0;
+  for (guint i = 0; i < runs->len; i++) {
+    const Event *run = &g_array_index(runs, Event, i);
+    sum += run->value.weight;
+    squares += run->value.weight * run->value.weight / MAX(run->value.samples, 1);
+  }
+  return sum > 0 ? squares / sum : 0;
+}
+
+static double length_of(const Event *wait) {
+  return (double)MAX(wait->to_ns - wait->from_ns, 1);
+}
+
+static bool may_join(const Event *wait, const Event *next, double enough_ns) {
+  double likeness = wait->value.weight / length_of(wait) / (next->value.weight / length_of(next));
+  return next->from_ns <= wait->to_ns && length_of(wait) - wait->value.weight < enough_ns &&
+         likeness < MOST_UNLIKE && likeness * MOST_UNLIKE > 1;
+}
+
+static void join_short_waits(GArray *waits, double enough_ns) {
+  guint count = 0;
+  for (guint i = 0; i < waits->len; i++) {
+    QueueWait next = g_array_index(waits, QueueWait, i);
+    Event *last = count > 0 ? &g_array_index(waits, QueueWait, count - 1).event : NULL;
+    if (last && may_join(last, &next.event, enough_ns)) {
+      last->to_ns = next.event.to_ns;
+      last->value.weight += next.event.value.weight;
+    } else {
+      g_array_index(waits, QueueWait, count++) = next;
+    }
+  }
+  g_array_set_size(waits, count);
+}
+
 static void set_unplaced_part_aside(const Preemption *preemption, Profile *profile, Id metric) {
   for (guint i = 0; preemption->placed_share < 1 && i < preemption->waits->len; i++) {
     Event *wait = &g_array_index(preemption->waits, QueueWait, i).event, rest = *wait;
@@ -115,6 +156,7 @@ static void set_unplaced_part_aside(const Preemption *preemption, Profile *profi
 
 void preemption_share(Preemption *preemption, Profile *profile, Id metric) {
   const GArray *waits = preemption->waits;
+  join_short_waits(preemption->waits, SAMPLES_IN_A_WAIT * usual_sample_ns(preemption->runs));
   set_unplaced_part_aside(preemption, profile, metric);
   g_array_sort(preemption->runs, by_start);
   for (guint i = 0; i < preemption->runs->len; i++) {
