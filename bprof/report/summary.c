@@ -70,21 +70,22 @@ static void print_unfinished(const Profile *profile, const Screen *screen, FILE 
 
 /* What is allocated, what is held and what is never freed are three different faults. Where your
  * lines allocate and hold nothing, a library's address must not take their place. */
-static void print_held_memory(const Totals *allocated, const Screen *screen, FILE *out) {
+static void print_held_memory(const Totals *allocated, const ViewOptions *options, FILE *out) {
   static const char *const PARTS[][2] = {
       {BMON_PEAK_SPACE, "Live at the peak"},
       {BMON_INUSE_SPACE, "Still live at the end, and so perhaps leaked"}};
   const Profile *profile = allocated->profile;
   Measure order = line_order(allocated, &(ViewOptions){0});
+  guint rows = options->rows == DEFAULT_ROWS ? HEAP_ROWS : shown_rows(options, G_MAXUINT, false);
   Profile other = *profile;
   for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++) {
     other.metric = profile_find_metric(profile, PARTS[i][0]);
     g_autoptr(Totals) totals =
         other.metric == NO_ID ? NULL : totals_new(&other, TOTALS_BY_LINE_TOO);
     if (totals)
-      print_few_lines(totals, order, PARTS[i][1], HEAP_ROWS, screen, out);
+      print_few_lines(totals, order, PARTS[i][1], rows, &options->screen, out);
   }
-  print_unfinished(profile, screen, out);
+  print_unfinished(profile, &options->screen, out);
 }
 
 void print_summary(const Totals *totals, const GPtrArray *written, ListingColumns columns,
@@ -104,5 +105,5 @@ void print_summary(const Totals *totals, const GPtrArray *written, ListingColumn
   print_hot_lines(of_rest ?: totals, &hottest, options->shows_why ? WHY_ALWAYS : WHY_IF_KNOWN, out);
   if (totals->profile->processes->len > 0 &&
       g_str_equal(profile_shown_metric(totals->profile)->name, BMON_ALLOC_SPACE))
-    print_held_memory(totals, &options->screen, out);
+    print_held_memory(totals, options, out);
 }

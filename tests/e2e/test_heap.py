@@ -233,6 +233,16 @@ def test_the_summary_and_the_copy(blocks):
     assert blocks.column("blocks.c.bprof")[blocks.line_of("blocks.c", "churn */")] == "95.4M"
 
 
+def test_the_summarys_tables_have_as_many_rows_as_are_asked_for(work):
+    leaks = "".join(f"kept = malloc({size});\n" for size in range(1, 9))
+    work.write("leaks.c", f"#include <stdlib.h>\nvoid *kept;\nint main(void) {{\n{leaks}}}\n")
+    work.run("gcc", "-g", "-o", "prog", "leaks.c")
+    record(work, "./prog")
+    for options, rows in ([], 5), (["-n2"], 2), (["-n0"], 8):
+        tables = re.split("(?i)live at the", work.bprof(*options).stderr)[1:]
+        assert [table.count("leaks.c:") for table in tables] == [rows, rows]
+
+
 def test_a_tidy_program_has_no_leak_and_no_cut_stack(work):
     work.build("heap/tidy.cpp", cc="g++", bmon=False)
     summary = work.bprof("--record", "--heap=1", "./prog").stderr
