@@ -168,10 +168,18 @@ void without_idle_free(WithoutIdle *rest) {
   g_free(rest);
 }
 
-bool was_short_of_cpus(const Profile *profile, Demand *demand) {
+char *cpu_shortage_note(const Profile *profile) {
   Split all = split_of_profile(profile);
+  const Metric *metric = profile_shown_metric(profile);
+  /* Unsampled time had a CPU too, but is known for the whole run only. */
+  if (!profile_is_cut(profile) && metric->left_out == 0)
+    all.running += metric->unsampled;
+  if (profile->has_base || all.runnable <= MAX(SHORTAGE_SHARE * all.running, SHORTAGE_FLOOR_NS))
+    return NULL;
   double length_ns = MAX(profile->duration_ns, 1);
   double running = all.running / length_ns, lacking = all.runnable / length_ns;
-  *demand = (Demand){running, running + lacking, (int)ceil(-log10(CLAMP(lacking, 1e-6, 0.5)))};
-  return !profile->has_base && all.runnable > MAX(SHORTAGE_SHARE * all.running, SHORTAGE_FLOOR_NS);
+  int decimals = (int)ceil(-log10(CLAMP(lacking, 1e-6, 0.5)));
+  return g_strdup_printf(
+      "The run was short of CPUs: on average %.*f threads wanted one and %.*f had one.", decimals,
+      running + lacking, decimals, running);
 }

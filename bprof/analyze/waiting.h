@@ -47,13 +47,8 @@ WithoutIdle *without_idle_threads(const Profile *profile);
 void without_idle_free(WithoutIdle *rest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WithoutIdle, without_idle_free)
 
-/* The mean numbers of threads that had a CPU, and that had or wanted one. */
-typedef struct {
-  double running, wanting;
-  int decimals; /* enough to show that they differ */
-} Demand;
-
-/* Whether threads spent a notable part of their active time waiting for a CPU. */
-bool was_short_of_cpus(const Profile *profile, Demand *demand);
+/* A sentence on how many threads wanted a CPU and how many had one, where they spent a notable part
+ * of their active time waiting for one; else NULL. The caller frees it. */
+char *cpu_shortage_note(const Profile *profile);
 
 #endif

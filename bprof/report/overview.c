@@ -44,12 +44,10 @@ static void print_kinds_of_waiting(const Totals *totals, const Screen *screen, F
         screen, out,
         "A further %s is of neither kind: very brief waits, or time that a hypervisor took.",
         unexplained);
-  Demand demand;
-  if (was_short_of_cpus(totals->profile, &demand))
-    print_prose(screen, out,
-                "The run was short of CPUs: on average %.*f threads wanted one and %.*f had one. "
-                "More threads will not help; less work, or more free CPUs, will.",
-                demand.decimals, demand.wanting, demand.decimals, demand.running);
+  g_autofree char *shortage = cpu_shortage_note(totals->profile);
+  if (shortage)
+    print_prose(screen, out, "%s More threads will not help; less work, or more free CPUs, will.",
+                shortage);
 }
 
 static void print_stretch(const Profile *profile, const Screen *screen, FILE *out) {

@@ -134,12 +134,9 @@ static json_t *list_remarks(const Profile *profile) {
     json_array_append_new(remarks, sentence("This is the stretch from %s to %s of a run of %s. "
                                             "What was not sampled is of the whole run.",
                                             from, to, length));
-  Demand demand;
-  if (waiting_is_split(profile) && was_short_of_cpus(profile, &demand))
-    json_array_append_new(
-        remarks,
-        sentence("The run was short of CPUs: on average %.*f threads wanted one and %.*f had one.",
-                 demand.decimals, demand.wanting, demand.decimals, demand.running));
+  g_autofree char *shortage = waiting_is_split(profile) ? cpu_shortage_note(profile) : NULL;
+  if (shortage)
+    json_array_append_new(remarks, printable_json(shortage));
   g_autoptr(Totals) totals = totals_new(profile, TOTALS_BY_FUNCTION);
   g_autofree char *unmoved = unmoved_samples_note(totals);
   if (unmoved)

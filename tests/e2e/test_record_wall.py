@@ -1,5 +1,7 @@
 """--wall: waiting is on the line that waits. The truth is each program's own stopwatch."""
 
+import re
+
 import pytest
 
 import machine
@@ -192,6 +194,15 @@ def test_waiting_for_a_cpu_behind_a_system_call_stays_runnable(work, wall):
     running = sum(row["own"] - row["runnable"] - row["blocked"] for row in waited["rows"]
                   if row["own"])
     assert running == pytest.approx(weight(ran, "own"), abs=1e6)
+
+
+def test_threads_that_share_one_cpu_are_not_said_to_have_had_less(work):
+    """Unsampled time in the kernel is most of it here."""
+    machine.require("perf")
+    _, ran = waits_and_runs(work, *WALL, "--outside")
+    had = re.search(r"wanted one and ([0-9.]+) had one", work.bprof("--lines").stdout)
+    length = work.view("--info")["duration"]
+    assert float(had[1]) == pytest.approx((ran["total"] + ran["unsampled"]) / length, abs=0.051)
 
 
 def test_a_sampled_line_does_not_wait_for_the_work_that_has_no_samples(work):
