@@ -235,10 +235,10 @@ START_TEST(light_samples_get_no_more_than_their_share_of_preemption) {
   Id light = trace_at(profile, 1, ACTIVITY_RUNNING), heavy = trace_at(profile, 2, ACTIVITY_RUNNING);
   Preemption *preemption = preemption_new(NO_ID, 1);
   for (int64_t from = 0; from < CROWDED; from += LENGTH) {
-    preemption_add_wait(preemption, &(Event){NO_ID, from, from + LENGTH, {.weight = 10}});
-    preemption_add_run(preemption, &(Event){light, from + 1, from + 1, {1, 1}});
+    preemption_add_wait(preemption, &(Event){NO_ID, from + 2, from + LENGTH, {.weight = 10}});
+    preemption_add_run(preemption, &(Event){light, from + 3, from + 3, {1, 1}});
     if (from / LENGTH % 2)
-      preemption_add_run(preemption, &(Event){heavy, from + 2, from + 2, {8, 1}});
+      preemption_add_run(preemption, &(Event){heavy, from + 4, from + 4, {8, 1}});
   }
   preemption_add_wait(preemption, &(Event){NO_ID, CROWDED, CROWDED + LENGTH, {.weight = 1}});
   preemption_add_run(

@@ -124,10 +124,12 @@ static double length_of(const Event *wait) {
   return (double)MAX(wait->to_ns - wait->from_ns, 1);
 }
 
+/* The thread has had a turn between the two, which must be a brief one. */
 static bool may_join(const Event *wait, const Event *next, double enough_ns) {
   double likeness = wait->value.weight / length_of(wait) / (next->value.weight / length_of(next));
-  return next->from_ns <= wait->to_ns && length_of(wait) - wait->value.weight < enough_ns &&
-         likeness < MOST_UNLIKE && likeness * MOST_UNLIKE > 1;
+  return (double)(next->from_ns - wait->to_ns) < length_of(next) &&
+         length_of(wait) - wait->value.weight < enough_ns && likeness < MOST_UNLIKE &&
+         likeness * MOST_UNLIKE > 1;
 }
 
 static void join_short_waits(GArray *waits, double enough_ns) {
