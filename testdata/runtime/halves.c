@@ -1,8 +1,11 @@
 /* usage: halves MICROSECONDS COUNT threads|processes. Each of many brief jobs does two equal
- * halves of work, of that length each. */
+ * halves of work, of about that length each. Prints the milliseconds that all halves took. */
 #include "common.h"
 
 static long rounds = 20000000;
+
+/* The machine's speed drifts, so it is measured between the jobs. */
+static double timed_rounds, timed_ms;
 
 #define HALF(name, step)                                                                           \
   static NOINLINE void name(void) {                                                                \
@@ -27,7 +30,10 @@ static void *job(void *unused) {
 static void break_step(void) {
   long job_rounds = rounds;
   rounds = random() % (3 * job_rounds);
+  double start = thread_ms();
   calibrate();
+  timed_ms += thread_ms() - start;
+  timed_rounds += (double)rounds;
   rounds = job_rounds;
 }
 
@@ -36,7 +42,8 @@ int main(int argc, char **argv) {
   double start = thread_ms();
   calibrate();
   rounds = (long)((double)rounds * strtod(argv[1], NULL) / 1000 / (thread_ms() - start));
-  for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
+  long count = strtol(argv[2], NULL, 10);
+  for (long left = count; left > 0; left--) {
     pthread_t thread;
     pid_t child;
     break_step();
@@ -47,4 +54,5 @@ int main(int argc, char **argv) {
     else
       wait_for_success(child);
   }
+  printf("%f\n", 2 * (double)(count * rounds) * timed_ms / timed_rounds);
 }

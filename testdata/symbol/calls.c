@@ -91,7 +91,7 @@ int main(int argc, char **argv) {
   CASE("recursion") split(argc);
   CASE("twin") twin();
   CASE("pointer") pointers[1]();
-  memset(text, 'x', sizeof text - 1);
+  CASE("abroad") memset(text, 'x', sizeof text - 1);
   for (int i = 0; i < 10000; i++)
     CASE("abroad") sink = (long)measure(text + sink % 2);
   return 0;

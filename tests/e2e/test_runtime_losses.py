@@ -17,13 +17,13 @@ def guest(request, work, shared_work):
                                                 ("threads", 4000), ("processes", 600)])
 def test_equal_halves_of_brief_jobs_get_equal_time(guest, kind, microseconds):
     guest.build("halves.c")
-    guest.run(microseconds, 800000 // microseconds, kind)
+    truth = float(guest.run(microseconds, 800000 // microseconds, kind).stdout) * MS
     rows = [row for row in guest.work.view("--stacks", "prog")["rows"]
             if row["frames"][0].endswith("_half")]
     first = sum(row["weight"] for row in rows if row["frames"][0] == "first_half")
     both = sum(row["weight"] for row in rows)
     assert_share(first / both, 0.5, sum(row["samples"] for row in rows))
-    assert both == pytest.approx(1600 * MS, rel=0.4)
+    assert both == pytest.approx(truth, rel=0.4)
 
 
 @pytest.mark.parametrize("case, cause, remedy", [
