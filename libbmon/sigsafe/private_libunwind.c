@@ -7,6 +7,7 @@
 #include "libunwind_imports.h"
 
 #include <link.h>
+#include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
@@ -71,11 +72,25 @@ static void load(void) {
   relocate_packed(tags);
 }
 
+/* The kernel adds 0 to the word, and nobody waits on it. */
+static bool is_writable(uintptr_t address) {
+  uintptr_t word = address & -(uintptr_t)sizeof(uint32_t);
+  return SYS(futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+             FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) == 0;
+}
+
+/* A program that moves its code to huge pages protects it anew, so this is checked each time.
+ * mprotect alone would do, but it waits for every other thread that is changing a mapping. */
+static bool make_data_writable(void) {
+  uintptr_t start = (uintptr_t)libunwind_data, end = (uintptr_t)libunwind_end;
+  uintptr_t first_page = start & -getauxval(AT_PAGESZ);
+  return (is_writable(start) && is_writable(end - 1)) ||
+         SYS(mprotect, first_page, end - first_page, PROT_READ | PROT_WRITE) == 0;
+}
+
 bool with_libunwind(void (*work)(void *), void *argument) {
   static bool loaded;
-  /* This is done each time, as a program that moves its code to huge pages protects it anew. */
-  uintptr_t first_page = (uintptr_t)libunwind_data & -getauxval(AT_PAGESZ);
-  if (SYS(mprotect, first_page, (uintptr_t)libunwind_end - first_page, PROT_READ | PROT_WRITE) != 0)
+  if (!make_data_writable())
     return false;
   if (!loaded)
     load();

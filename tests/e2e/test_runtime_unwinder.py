@@ -1,5 +1,8 @@
 """The program shares nothing with libbmon's unwinder, and its libraries are found again."""
 
+import collections
+import re
+
 import pytest
 
 from runtime_support import MS, Guest, compile_program
@@ -31,6 +34,21 @@ def test_starting_the_unwinder_touches_no_limit_and_no_pipe(work):
     assert [line for line in trace.splitlines()
             if "pipe" in line or "setrlimit" in line or "RLIMIT_NOFILE, {" in line] == []
     assert share(work.view("--flat", "prog"), "inclusive", function="work") > 0.7
+
+
+def test_only_the_first_sample_changes_a_mapping(work):
+    """That would wait for the program's other threads."""
+    compile_program(work, "many_stacks.c", "prog", *work.link_bmon)
+    trace = work.run("strace", "-f", "-e", "trace=mprotect,timer_create", "-e", "signal=none",
+                     "./prog", 300, status=3).stderr
+    assert len(work.view("--stacks", "-n0", "prog")["rows"]) > 10
+    late = trace.split("timer_create", 1)[1]
+    assert max(collections.Counter(re.findall(r"mprotect\((\w+)", late)).values()) == 1
+
+
+def test_a_program_may_protect_its_code_anew(guest):
+    guest.run_like_plain("reprotects.c", 100)
+    assert weight(guest.flat(), "inclusive", function="afterwards") > 100 * MS - guest.slack(2)
 
 
 def test_a_program_may_reuse_its_first_environment(guest):
