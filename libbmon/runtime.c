@@ -27,7 +27,14 @@ enum { EXIT_PATIENCE_NS = 2000000000 };
 
 static SetPaused *other_copy;
 
-__attribute__((weak)) void heap_start(void) {}
+/* A linked copy samples under --heap only where the library for that is missing. */
+__attribute__((weak)) void heap_start(void) {
+  if (!is_preloaded && settings.collecting && secure_getenv(BMON_ENV_HEAP))
+    WARN(ABOUT_HEAP, "--heap missed ", program_invocation_short_name,
+         ", as nothing was preloaded into it; link it without -static, and pass LD_PRELOAD on to "
+         "it");
+}
+
 __attribute__((weak)) void heap_finish(void) {}
 __attribute__((weak)) void heap_forget_after_fork(void) {}
 

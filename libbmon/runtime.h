@@ -11,7 +11,7 @@ bool runtime_start(void);
 void runtime_set_paused(bool paused);
 void runtime_note_exit(void);
 
-/* Only the library for --heap does anything in these. The last is for a new child. */
+/* The library for --heap has its own of these. The last is for a new child. */
 void heap_start(void);
 void heap_finish(void);
 void heap_forget_after_fork(void);

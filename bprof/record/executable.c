@@ -47,7 +47,7 @@ ExecutableKind executable_kind(const char *command) {
     return EXECUTABLE_32_BIT;
   if (elf_file_is_go(file))
     return EXECUTABLE_GO;
-  if (names_a_loader(file) || is_loader(file) || holds_libbmon(file))
+  if (names_a_loader(file) || is_loader(file))
     return EXECUTABLE_ORDINARY;
-  return EXECUTABLE_STATIC;
+  return holds_libbmon(file) ? EXECUTABLE_STATIC_WITH_BMON : EXECUTABLE_STATIC;
 }

@@ -3,10 +3,11 @@
 #define BPROF_RECORD_EXECUTABLE_H
 
 typedef enum {
-  EXECUTABLE_ORDINARY, /* libbmon is in it or can be preloaded; also a script, or no file at all */
+  EXECUTABLE_ORDINARY,   /* libbmon can be preloaded; also a script, or no file at all */
   EXECUTABLE_PRIVILEGED, /* set-user-id, set-group-id, or with file capabilities */
   EXECUTABLE_32_BIT,
   EXECUTABLE_STATIC,
+  EXECUTABLE_STATIC_WITH_BMON,
   EXECUTABLE_GO,
 } ExecutableKind;
 

@@ -165,17 +165,23 @@ static bool prepare_as_suits(Session *session, Command *command, GError **error)
   return prepare_command(session, command, SAMPLE_INSIDE, error);
 }
 
+static bool check_heap_can_be_seen(const char *command, GError **error) {
+  ExecutableKind kind = executable_kind(command);
+  bool is_static = kind == EXECUTABLE_STATIC || kind == EXECUTABLE_STATIC_WITH_BMON;
+  return (!is_static && kind != EXECUTABLE_GO) ||
+         fail(error, "--heap must preload libbmon, and %s is %s", command,
+              is_static
+                  ? "statically linked; link it without -static"
+                  : "a Go program; give bprof the heap profile that its runtime/pprof writes");
+}
+
 /* Whoever asks for the outside recorder is told if it is refused, before the run has cost anything.
  * No other obstacle keeps the command from running. */
 static bool start_command(Session *session, Command *command, GError **error) {
   const RecordOptions *options = session->options;
   g_autoptr(GError) obstacle = NULL;
-  const char *reason = options->heap_bytes ? reason_for_outside(options->command[0]) : NULL;
-  if (reason)
-    return fail(error, "--heap must preload libbmon, and %s is %s; %s", options->command[0], reason,
-                executable_kind(options->command[0]) == EXECUTABLE_GO
-                    ? "give bprof the heap profile that its runtime/pprof writes"
-                    : "link it without -static");
+  if (options->heap_bytes && !check_heap_can_be_seen(options->command[0], error))
+    return false;
   if (session->earlier || home_find(&session->home, &obstacle)) {
     if (options->outside)
       return prepare_command(session, command, SAMPLE_OUTSIDE, error) &&

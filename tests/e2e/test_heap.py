@@ -307,7 +307,15 @@ def test_a_program_that_it_cannot_enter_is_named_with_a_remedy_for_the_heap(work
     messages = work.bprof("--record", "--heap", "--no-report", "sh", "-c",
                           f"{launcher} ./prog spin 0.5; true").stderr
     assert re.search(rf"--heap missed a program, because .*\(prog\); {remedy}\n", messages)
-    assert "--heap=1" not in messages
+    assert "--heap=1" not in messages and "-lbmon" not in messages
+
+
+@pytest.mark.parametrize("link, launcher", [(["-static"], ""), ([], "env -u LD_PRELOAD")])
+def test_a_linked_libbmon_says_that_it_cannot_see_the_heap(work, link, launcher):
+    work.build("heap/blocks.c", "runtime/common.h", flags=["-g", *link])
+    messages = record(work, "sh", "-c", f"{launcher} ./prog; true").stderr
+    assert "--heap missed prog, as nothing was preloaded" in messages
+    assert not link or "link it without -static" in record(work, "./prog", status=1).stderr
 
 
 @pytest.mark.parametrize("arguments", [["--record", "--outside", "./prog"], ["--attach=1"],

@@ -94,16 +94,6 @@ static GArray *cpu_losses(const Profile *profile) {
   return losses_of(profile, profile_metric(profile, profile_find_metric(profile, METRIC_CPU)));
 }
 
-static void warn_of_unrecorded(const Profile *profile, Loss unrecorded) {
-  g_autoptr(GArray) rows = cpu_losses(profile);
-  for (guint i = 0; i < rows->len; i++) {
-    const LossRow *row = &g_array_index(rows, LossRow, i);
-    if (g_strcmp0(row->cause, unrecorded.cause) == 0)
-      note_warning("%.2f s of CPU time was not sampled, mainly because %s; %s",
-                   unrecorded.weight / 1e9, row->description, row->remedy);
-  }
-}
-
 /* NULL for a loss that hides no heap. The remedies for lost time mostly bring no heap data. */
 static const char *remedy_for_unseen_heap(const LossRow *row) {
   if (g_str_equal(row->cause, LOSS_STATIC))
@@ -115,6 +105,18 @@ static const char *remedy_for_unseen_heap(const LossRow *row) {
   return g_str_equal(row->cause, LOSS_32_BIT) || g_str_equal(row->cause, LOSS_PRIVILEGED)
              ? row->remedy
              : NULL;
+}
+
+/* A loss that hides the heap too has its own warning, with another remedy. */
+static void warn_of_unrecorded(const Inside *inside, const Profile *profile, Loss unrecorded) {
+  g_autoptr(GArray) rows = cpu_losses(profile);
+  for (guint i = 0; i < rows->len; i++) {
+    const LossRow *row = &g_array_index(rows, LossRow, i);
+    bool hides_heap = inside->options->heap_bytes && remedy_for_unseen_heap(row);
+    if (g_strcmp0(row->cause, unrecorded.cause) == 0 && !hides_heap)
+      note_warning("%.2f s of CPU time was not sampled, mainly because %s; %s",
+                   unrecorded.weight / 1e9, row->description, row->remedy);
+  }
 }
 
 static const char *remedy_for_no_allocation(const Inside *inside, const Profile *profile) {
@@ -175,7 +177,7 @@ static bool fill(Recorder *recorder, const Target *target, Profile *profile, GEr
   note_end(profile, target);
   if (has_command &&
       unrecorded.weight > MAX(NOTABLE_UNSAMPLED_NS, NOTABLE_UNSAMPLED_SHARE * target->cpu_ns))
-    warn_of_unrecorded(profile, unrecorded);
+    warn_of_unrecorded(inside, profile, unrecorded);
   if (inside->options->heap_bytes)
     warn_of_unseen_heap(inside, target, profile, has_warned);
   inside->was_filled = true;
