@@ -22,6 +22,7 @@ static void note_process(RunFile *file, const Process *process) {
   file->latest_ns = is_first ? process->latest_ns : MAX(file->latest_ns, process->latest_ns);
   file->has_first |= process->is_first;
   file->has_ended |= process->has_exited;
+  g_array_append_vals(file->processes, process, 1);
   g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
                                                   process->pid, process->start_ns));
 }
@@ -69,6 +70,7 @@ RunFile *run_file_examine(const char *path, const Module *program) {
   RunFile *file = g_new0(RunFile, 1);
   file->path = g_strdup(path);
   file->identity = g_ptr_array_new_with_free_func(g_free);
+  file->processes = g_array_new(FALSE, FALSE, sizeof(Process));
   read_summary(file, program);
   if (file->error) {
     struct stat status = {0};
@@ -77,6 +79,7 @@ RunFile *run_file_examine(const char *path, const Module *program) {
         status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
     file->has_program = false;
     g_ptr_array_set_size(file->identity, 0);
+    g_array_set_size(file->processes, 0);
   }
   return file;
 }
@@ -84,6 +87,7 @@ RunFile *run_file_examine(const char *path, const Module *program) {
 void run_file_free(RunFile *file) {
   g_clear_error(&file->error);
   g_ptr_array_unref(file->identity);
+  g_array_unref(file->processes);
   g_free(file->path);
   g_free(file);
 }
@@ -157,6 +161,16 @@ static int fuller_first(const void *left, const void *right) {
   return (a->latest_ns < b->latest_ns) - (a->latest_ns > b->latest_ns);
 }
 
+static void keep_only(GPtrArray *files, GHashTable *kept) {
+  gsize count;
+  g_autofree RunFile **all = (RunFile **)g_ptr_array_steal(files, &count);
+  for (gsize i = 0; i < count; i++)
+    if (g_hash_table_contains(kept, all[i]))
+      g_ptr_array_add(files, all[i]);
+    else
+      run_file_free(all[i]);
+}
+
 void run_files_drop_copies(GPtrArray *files) {
   g_autoptr(GPtrArray) ranked = g_ptr_array_new();
   g_ptr_array_extend(ranked, files, NULL, NULL);
@@ -171,11 +185,48 @@ void run_files_drop_copies(GPtrArray *files) {
     if (is_original)
       g_hash_table_add(originals, file);
   }
-  gsize count;
-  g_autofree RunFile **all = (RunFile **)g_ptr_array_steal(files, &count);
-  for (gsize i = 0; i < count; i++)
-    if (g_hash_table_contains(originals, all[i]))
-      g_ptr_array_add(files, all[i]);
-    else
-      run_file_free(all[i]);
+  keep_only(files, originals);
+}
+
+/* By process id: a GPtrArray of the processes that were recorded from outside. */
+static GHashTable *index_outside_processes(const GPtrArray *files) {
+  GHashTable *index = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+  for (guint i = 0; i < files->len; i++) {
+    const GArray *processes = ((const RunFile *)files->pdata[i])->processes;
+    for (guint p = 0; p < processes->len; p++) {
+      Process *process = &g_array_index(processes, Process, p);
+      void *pid = GUINT_TO_POINTER(process->pid);
+      if (!process->is_from_outside)
+        continue;
+      if (!g_hash_table_contains(index, pid))
+        g_hash_table_insert(index, pid, g_ptr_array_new());
+      g_ptr_array_add(g_hash_table_lookup(index, pid), process);
+    }
+  }
+  return index;
+}
+
+static bool was_resampled(const Process *process, GHashTable *outside) {
+  const GPtrArray *others = g_hash_table_lookup(outside, GUINT_TO_POINTER(process->pid));
+  for (guint i = 0; others && !process->is_from_outside && i < others->len; i++) {
+    const Process *other = others->pdata[i];
+    if (g_str_equal(other->host, process->host) && other->start_ns <= process->latest_ns &&
+        process->start_ns <= other->latest_ns)
+      return true;
+  }
+  return false;
+}
+
+void run_files_drop_resampled(GPtrArray *files) {
+  g_autoptr(GHashTable) outside = index_outside_processes(files);
+  g_autoptr(GHashTable) kept = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < files->len; i++) {
+    RunFile *file = files->pdata[i];
+    bool is_needed = file->error;
+    for (guint p = 0; p < file->processes->len; p++)
+      is_needed |= !was_resampled(&g_array_index(file->processes, Process, p), outside);
+    if (is_needed)
+      g_hash_table_add(kept, file);
+  }
+  keep_only(files, kept);
 }

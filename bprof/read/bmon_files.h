@@ -8,6 +8,7 @@ typedef struct {
   char *path;
   GError *error;       /* why it cannot be read; it then has no processes, and its mtime as times */
   GPtrArray *identity; /* a string for each process */
+  GArray *processes;   /* each Process itself */
   uint64_t run_id;
   int64_t start_ns, latest_ns;
   bool is_blank;     /* it has no process, and no fault: its writer was just beginning */
@@ -34,5 +35,8 @@ void run_files_scan_recording(GPtrArray *files, const char *directory, const Mod
 
 /* Drops each file whose processes are all in other files, as those of a copy or a merge are. */
 void run_files_drop_copies(GPtrArray *files);
+
+/* Drops each file of libbmon's whose processes were all recorded from outside at the same time. */
+void run_files_drop_resampled(GPtrArray *files);
 
 #endif

@@ -147,12 +147,22 @@ static void announce(const Run *run, guint file_count) {
   g_autofree char *others = g_strdup_printf(" and %u more file%s", more, plural(more));
   if (more > 0 || !has_plain_name(run->file))
     note_info("the newest run%s is in %s%s",
-              run->has_ended ? "" : ", which was killed or still runs,", run->file->path,
-              more ? others : "");
+              run->has_ended ? "" : ", which was killed, called _exit or still runs,",
+              run->file->path, more ? others : "");
   if (!run->has_first)
     note_warning("the run in %s lacks its first process, whose " BMON_FILE_NAME " was replaced or "
                  "lies elsewhere; run it again, with BPROFDIR set or under bprof --record",
                  run->file->path);
+}
+
+static void drop_resampled(GPtrArray *files) {
+  guint before = files->len;
+  run_files_drop_resampled(files);
+  guint count = before - files->len;
+  if (count > 0)
+    note_info("left out %u file%s that libbmon wrote for processes which were recorded from "
+              "outside too; name such a file to read it",
+              count, plural(count));
 }
 
 GPtrArray *find_newest_run(const Module *program, GError **error) {
@@ -163,6 +173,7 @@ GPtrArray *find_newest_run(const Module *program, GError **error) {
   if (directory == chosen)
     run_files_scan(files, ".", program, NULL);
   run_files_drop_copies(files);
+  drop_resampled(files);
 
   g_autoptr(GHashTable) runs = group_runs(files);
   const Run *newest = newest_run(runs);
@@ -184,6 +195,7 @@ GPtrArray *find_runs_in(const char *directory, const Module *program, GError **e
   g_autoptr(GPtrArray) files = run_files_new();
   if (!run_files_scan(files, directory, program, error))
     return NULL;
+  drop_resampled(files);
   guint found = files->len;
   run_files_drop_copies(files);
 

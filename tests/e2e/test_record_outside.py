@@ -31,6 +31,21 @@ def test_command_and_descendants_have_their_lines_and_whole_stacks(work, flags, 
     assert sum(row["samples"] for row in stacks) - sum(row["samples"] for row in whole) <= 2
 
 
+@pytest.mark.parametrize("is_attached", [False, True], ids=["command", "attached"])
+def test_a_linked_program_counts_once(work, is_attached):
+    build(work)
+    if is_attached:
+        with held(work, "./prog", "hold", "spin", 0.2) as process, attached(work, process):
+            pass
+    else:
+        work.bprof(*OUTSIDE, "./prog", "spin", 0.2)
+    assert len(list(work.path.glob("bmon.out*"))) == 2
+    for operands in ["prog"], ["prog", "."]:
+        assert "recorded from outside too" in work.bprof("--flat", *operands).stderr
+        info = work.view("--info", *operands)
+        assert (info["recorder"], info["cpu_time"] < 0.3e9) == ("outside", True)
+
+
 def test_a_sample_in_a_linkers_stub_has_its_callers(work):
     work.write("stub.c", """
         #include <string.h>
