@@ -129,6 +129,7 @@ static Metric *sums_without(const Profile *profile, const Metric *metric, const 
   Metric *rest = metric_new(metric->name, metric->unit);
   rest->period = metric->period;
   rest->unsampled = metric->unsampled;
+  g_array_append_vals(rest->losses, metric->losses->data, metric->losses->len);
   for (Id id = 0; id < profile->traces->len; id++) {
     Id thread = profile_trace(profile, id)->thread;
     if (thread == NO_ID || !did_nothing_but_wait(&threads[thread]))

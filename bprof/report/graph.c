@@ -11,7 +11,7 @@ enum { MOST_NEIGHBOURS = 10 };
 typedef struct {
   const Totals *totals;
   const CallGraph *calls;
-  const guint *numbers; /* by function: its place in the ranking, from 1 */
+  const guint *numbers; /* by function: its place in the ranking, from 1; 0 if it only calls */
   guint most_neighbours;
   Table *table;
 } GraphTable;
@@ -46,8 +46,9 @@ static void add_neighbours(const GraphTable *graph, Id function, Side side) {
   for (guint shown = 0; link && shown < graph->most_neighbours; link = link->next, shown++) {
     const Edge *edge = link->data;
     Id other = edge_end(edge, side);
-    char *note =
-        g_strdup_printf(" [%u]%s", graph->numbers[other], other == function ? " (recursive)" : "");
+    const char *remark = other == function ? " (recursive)" : "";
+    char *note = graph->numbers[other] ? g_strdup_printf(" [%u]%s", graph->numbers[other], remark)
+                                       : g_strdup(remark);
     add_entry(graph, (Entry){.name = code_name(graph->totals->profile, other, NO_ID),
                              .note = note,
                              .inclusive = &edge->cost,

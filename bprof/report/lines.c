@@ -197,8 +197,9 @@ void print_few_lines(const Totals *totals, Measure order, const char *title, gui
   }
   g_autofree char *total = describe_total(totals);
   fputc('\n', out);
-  print_prose(screen, out, "%s (--metric=%s): %s.", title,
-              profile_shown_metric(totals->profile)->name, total);
+  print_prose(screen, out, "%s (--metric=%s): %s%s.", title,
+              profile_shown_metric(totals->profile)->name, total,
+              totals->profile->has_base ? " against the base" : "");
   table_print(table, out);
   if (order == MEASURE_OWN && totals->outside.weight != 0)
     print_outside(totals, screen, out);

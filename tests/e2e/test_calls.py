@@ -120,6 +120,25 @@ def test_lines_arcs_and_exports_carry_the_counts(work):
     assert weight(flat, "calls", function="slow") == 2
 
 
+def test_a_caller_with_no_entry_in_the_graph_has_no_index(work):
+    work.write("prog.c", """__attribute__((noipa)) void leaf(void) {}
+        static inline __attribute__((always_inline)) void inlined(void) { leaf(); }
+        int main(void) { inlined(); }""")
+    work.run("gcc", "-O1", "-g", "-pg", "-o", "prog", "prog.c", *work.link_bmon)
+    work.run("./prog", env={"BPROF_HZ": "1"})
+    graph = work.bprof("--graph", "-n", 0, "prog").stdout
+    assert " inlined" in graph and "[0]" not in graph
+
+
+def test_setting_idle_threads_aside_keeps_the_rate(work):
+    build(work, bmon=False)
+    script = "for n in 1 2 3 4; do sleep 0.5 & done; ./prog 3000000; wait"
+    work.bprof("--record", "--no-report", "--wall", "sh", "-c", script)
+    summary, view = work.bprof("prog").stderr, work.bprof("--lines", "prog").stdout
+    assert "Set aside" in summary
+    assert re.findall(r"\d+ Hz achieved", summary) == re.findall(r"\d+ Hz achieved", view) != []
+
+
 def test_a_base_subtracts_them(work):
     build(work)
     work.run("./prog", ROUNDS)
