@@ -1,4 +1,5 @@
-// usage: shares MS KIND. Three named threads work 1:2:4, and print their true CPU times.
+// usage: shares MS KIND. Three named threads work 1:2:4, and print their CPU clocks before and
+// after. With OpenMP one of them is the first thread, which has started the program by then.
 #include "common.h"
 
 #include <thread>
@@ -13,7 +14,7 @@ static int work(void *index) {
   pthread_setname_np(pthread_self(), name);
   double before = thread_ms();
   spin(ms * (1 << i));
-  printf("%s %f\n", name, thread_ms() - before);
+  printf("%s %f %f\n", name, before, thread_ms());
   return 7;
 }
 

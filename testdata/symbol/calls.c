@@ -71,17 +71,17 @@ void split(int depth) {
 }
 
 void never_called(void) {
-  for (long i = 0; i < 100000000; i++)
+  for (long i = 0; i < 300000000; i++)
     sink = sink + i;
 }
 
 __attribute__((noinline)) void twin(void) {
-  for (long i = 0; i < 100000000; i++) /* the twin's loop */
+  for (long i = 0; i < 300000000; i++) /* the twin's loop */
     sink = sink + i;
 }
 
 int main(int argc, char **argv) {
-  static char text[1 << 20];
+  static char text[1 << 17];
   static void (*volatile pointers[])(void) = {never_called, twin};
 #define CASE(name) if (strcmp(argv[1], name) == 0)
   CASE("chain") sink = top(argc);
@@ -92,7 +92,7 @@ int main(int argc, char **argv) {
   CASE("twin") twin();
   CASE("pointer") pointers[1]();
   CASE("abroad") memset(text, 'x', sizeof text - 1);
-  for (int i = 0; i < 10000; i++)
+  for (int i = 0; i < 150000; i++)
     CASE("abroad") sink = (long)measure(text + sink % 2);
   return 0;
 }

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -109,6 +110,11 @@ def installed_copy():
 def workspace(prefix):
     with scratch_directory() as path:
         yield Workspace(path, prefix)
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def weight(view, measure, **keys):

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import os
-import resource
 import signal
 import socket
 import subprocess
@@ -15,7 +14,7 @@ from collections import namedtuple
 import pytest
 
 import machine
-from harness import NOBODY, UNPACKED
+from harness import NOBODY, UNPACKED, children_seconds
 from record_support import without_perf
 
 SERVERS = UNPACKED / "servers"
@@ -34,11 +33,6 @@ def recorder(request, work):
             *([without_perf(work)] if request.param == "no-perf" else []),
             "bprof", "--record", "--no-report", "-q",
             *(["--outside"] if request.param == "outside" else []), "--"]
-
-
-def children_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def run(work, *command, **more):

@@ -20,9 +20,11 @@ def test_the_total_is_the_cpu_time_at_every_rate(work, bmon, launcher, hz, refus
     command = [*(["./no_perf"] if refused else []), *launcher]
     command += [f"--hz={hz}"] if launcher else []
     start = time.monotonic()
-    run = work.run(*command, "./prog", "spin", 2, "clock", unprivileged=True,
+    run = work.run(*command, "./prog", "clock", "spin", 2, "clock", unprivileged=True,
                    env={} if launcher else {"BPROF_HZ": str(hz)})
-    truth, elapsed = float(run.stdout), time.monotonic() - start
+    elapsed = time.monotonic() - start
+    at_main, at_end = map(float, run.stdout.split())
+    truth = at_end - (0 if launcher else at_main)  # a linked program's loading is not counted
     view = work.view("--lines", "prog")
     assert view["total"] / 1e9 == pytest.approx(truth, abs=max(0.03 * truth, 1 / hz + 0.01))
     assert (view["total"] + view["unsampled"]) / 1e9 >= truth - 0.01

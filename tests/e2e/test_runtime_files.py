@@ -13,7 +13,7 @@ import pytest
 
 import machine
 from runtime_support import MS, Guest, finish, profiles, start_and_hold, warnings
-from harness import NOBODY
+from harness import NOBODY, children_seconds
 
 FIRST, EXITED = 1, 2
 
@@ -72,11 +72,13 @@ def test_later_processes_join_the_run_and_leave_a_file_only_with_samples(guest):
 def test_time_before_exec_stays_and_counts_once(work, shared_work, mode, hz):
     guest = Guest(work, shared_work, mode, hz)
     guest.build("family.c")
+    before = children_seconds()
     guest.run(150, "work", "exec")
+    with_loading = (children_seconds() - before) * 1e9
     info = guest.info()
     assert len({process["pid"] for process in info["processes"]} - {0}) == 1
     for key in ("total", "cpu_time"):
-        assert info[key] == pytest.approx(300 * MS, abs=guest.slack(2))
+        assert 300 * MS - guest.slack(2) <= info[key] <= with_loading + guest.slack(2)
 
 
 @pytest.mark.parametrize("end, status", [("kill", -signal.SIGKILL), ("_exit", 0)])

@@ -26,11 +26,13 @@ def linked(work, shared_work):
 def test_each_thread_gets_its_own_time_and_name(guest, kind):
     guest.build("shares.cpp", "-fopenmp")
     output = guest.run(100, kind, env={"OMP_WAIT_POLICY": "passive"}).stdout
-    truth = {name: float(ms) * MS for name, ms in map(str.split, output.splitlines())}
+    clocks = {name: (float(before) * MS, float(after) * MS)
+              for name, before, after in map(str.split, output.splitlines())}
     seen = {thread["name"]: thread["weight"] for thread in guest.info()["threads"]}
-    assert len(truth) == 3
-    for name in truth:
-        assert seen[name] == pytest.approx(truth[name], rel=0.05, abs=guest.slack())
+    assert len(clocks) == 3
+    for name, (before, after) in clocks.items():
+        truth = min(max(seen[name], after - before), after)  # libbmon starts somewhere before
+        assert seen[name] == pytest.approx(truth, rel=0.05, abs=guest.slack())
     for frames in (row["frames"] for row in guest.work.view("--stacks", "prog")["rows"]):
         if {"run_pthread", "run_c11_thread"} & set(frames):
             assert frames[0].startswith("run_") or "thread_begin" in frames

@@ -26,7 +26,7 @@ def stacks_of(work, *arguments):
 
 
 def line_share(work, marker, measure="inclusive"):
-    return share(work.view("--lines"), measure, file="calls.c",
+    return share(work.view("--lines", "--focus=^main$"), measure, file="calls.c",
                  line=work.line_of("calls.c", marker))
 
 
@@ -89,7 +89,7 @@ def test_rust_impls_of_clone_are_demangled_whole(work, debug):
         impl Clone for Sheet {
             #[inline(never)]
             fn clone(&self) -> Sheet {
-                Sheet((0..50_000_000).fold(self.0, |n, i| n.wrapping_mul(n) ^ i))
+                Sheet((0..150_000_000).fold(self.0, |n, i| n.wrapping_mul(n) ^ i))
             }
         }
         fn main() { println!("{}", Sheet(std::env::args().count() as u64).clone().0); }""")
