@@ -69,6 +69,8 @@ int main(int argc, char **argv) {
     own += work(0.0002); /* own work */
     run_job(strcmp(argv[1], "threads") == 0);
   }
+  if (argc > 3)
+    usleep(200000); /* its account of the jobs goes with it, and must be read once more */
   FILE *truth = fopen("truth.txt", "w");
   return !truth || fprintf(truth, "%f %f\n", own, seconds_so_far() - before) < 0;
 }

@@ -98,18 +98,18 @@ def test_small_stacks_do_not_overflow(guest):
 @pytest.mark.parametrize("library", ["libjemalloc.so.2", "libtcmalloc.so.4"])
 def test_other_allocators(guest, library):
     guest.build("allocator.c")
-    result = guest.run(100, env={"LD_PRELOAD": library}) if guest.mode == "linked" else guest.run(
-        100, wrapper=["sh", "-c", f'LD_PRELOAD={library}:$LD_PRELOAD exec "$@"', "sh"])
+    result = guest.run(400, env={"LD_PRELOAD": library}) if guest.mode == "linked" else guest.run(
+        400, wrapper=["sh", "-c", f'LD_PRELOAD={library}:$LD_PRELOAD exec "$@"', "sh"])
     assert result.stdout == "done\n" and "cannot be preloaded" not in result.stderr
-    assert weight(guest.flat(), "inclusive", function="churn") > 100 * MS - guest.slack(3)
+    assert weight(guest.flat(), "inclusive", function="churn") > 0.8 * 400 * MS
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
 def test_address_sanitizer_is_sampled(guest, cc):
     guest.build("allocator.c", "-fsanitize=address", cc=cc)
-    result = guest.run(100, wrapper=["setarch", "-R"])
+    result = guest.run(400, wrapper=["setarch", "-R"])
     assert result.stdout == "done\n" and "Sanitizer" not in result.stderr
-    assert weight(guest.flat(), "inclusive", function="churn") > 100 * MS - guest.slack(3)
+    assert weight(guest.flat(), "inclusive", function="churn") > 0.8 * 400 * MS
 
 
 @pytest.mark.parametrize("cc", ["gcc", "clang"])
