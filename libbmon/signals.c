@@ -13,6 +13,7 @@ static bool started;
 static void relay_present_handler(int number) {
   KernelAction action = swap_action(number, NULL);
   void *handler = action.handler;
+  sample_signal_note_action(number, action.handler);
   if (!is_handler(handler) || handler == relay || handler == handle_signal)
     return;
   program_action_set(number, action);
@@ -25,8 +26,6 @@ static void relay_present_handler(int number) {
 static KernelAction own_action(void) {
   struct sigaction action = {.sa_sigaction = handle_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
-  /* sigfillset would leave out the signal that cancels threads. */
-  memset(&action.sa_mask, 0xff, sizeof action.sa_mask);
   KernelAction before = swap_action(SIGUSR2, NULL);
   next_libc()->sigaction(SIGUSR2, &action, NULL);
   return swap_action(SIGUSR2, &before);
@@ -65,6 +64,12 @@ static bool needs_relay(sighandler_t handler) {
          process_is_ours();
 }
 
+/* For an action that has been set. A handler was noted before. */
+static void note_other_action(int number, sighandler_t handler) {
+  if ((handler == SIG_IGN || handler == SIG_DFL) && process_is_ours())
+    sample_signal_note_action(number, handler);
+}
+
 static int change_other_action(int number, const struct sigaction *wanted, struct sigaction *old) {
   KernelAction before = program_action(number);
   struct sigaction relayed;
@@ -75,8 +80,10 @@ static int change_other_action(int number, const struct sigaction *wanted, struc
     relayed.sa_flags |= SA_SIGINFO;
     wanted = &relayed;
   }
+  sighandler_t handler = wanted ? wanted->sa_handler : SIG_ERR; /* `old` may overwrite it */
   if (next_libc()->sigaction(number, wanted, old) != 0)
     return -1;
+  note_other_action(number, handler);
   if (old && old->sa_sigaction == relay)
     old->sa_handler = before.handler;
   if (old && !(before.flags & SA_SIGINFO) && is_handler(before.handler) &&
@@ -92,6 +99,8 @@ static bool is_watched(int number) {
 static void step_aside_for(int number, sighandler_t handler) {
   if (sample_signal_minds(signal_bit(number)) && needs_relay(handler))
     masks_step_aside(signal_bit(number));
+  if (ignored_signals & signal_bit(number) && needs_relay(handler))
+    sample_signal_note_action(number, handler);
 }
 
 static int change_action(int number, const struct sigaction *wanted, struct sigaction *old) {
@@ -128,6 +137,8 @@ INTERPOSED sighandler_t signal(int number, sighandler_t handler) {
   sighandler_t before = program_action(number).handler, old = next_libc()->signal(number, handler);
   if (old != SIG_ERR && needs_relay(handler))
     relay_present_handler(number);
+  else if (old != SIG_ERR)
+    note_other_action(number, handler);
   return (void *)old == relay ? before : old;
 }
 

@@ -59,8 +59,8 @@ static void take_sample(Thread *thread, Source source, const ucontext_t *context
       sampling_weigh(thread, source, spot_of(&context->uc_mcontext, thread->is_changing_mask));
   if (charge.weight_ns > 0 && !process_is_paused())
     count_sample(thread, context, charge);
-  if (source == SOURCE_TICK)
-    process_tick(thread);
+  if (source == SOURCE_TICK && process_tick(thread))
+    sample_signal_review_ignored();
   if (source == SOURCE_TICK && settings.measures_pace && !process_is_paused())
     pace_probe(thread);
   sampling_adjust_clocks(thread, source);

@@ -266,14 +266,16 @@ void process_note_rest(const char *cause, const char *detail) {
   note(cause, detail, 0, BMON_LOSS_REST);
 }
 
-void process_tick(Thread *thread) {
+bool process_tick(Thread *thread) {
   if (thread->account.last.cpu_ns < thread->next_refresh_ns)
-    return;
+    return false;
   thread->next_refresh_ns = thread->account.last.cpu_ns + REFRESH_NS;
   int64_t now = clock_ns(CLOCK_MONOTONIC), due = next_refresh_ns;
   int64_t next = now + REFRESH_NS + (int64_t)process.threads * REFRESH_NS_PER_THREAD;
-  if (now >= due && atomic_compare_exchange_strong(&next_refresh_ns, &due, next))
-    process_refresh();
+  if (now < due || !atomic_compare_exchange_strong(&next_refresh_ns, &due, next))
+    return false;
+  process_refresh();
+  return true;
 }
 
 void process_set_paused(bool paused) {

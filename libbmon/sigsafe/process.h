@@ -49,9 +49,10 @@ bool process_enter(void);
 void process_leave(void);
 bool process_has_writers(void);
 
-/* Brings the times and flags in the file up to date. The second does so only now and then. */
+/* Brings the times and flags in the file up to date. The second does so only now and then, and
+ * returns whether it did. */
 void process_refresh(void);
-void process_tick(Thread *thread);
+bool process_tick(Thread *thread);
 
 /* Adds to a count from tree_count, or to process.overflow, and keeps the time of that. */
 void process_count(BmonCount *count, uint64_t weight_ns, uint64_t samples);

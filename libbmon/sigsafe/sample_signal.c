@@ -29,7 +29,36 @@ void sample_signal_match_program(int number) {
   KernelAction action = own_action, theirs = program_action(number);
   if (is_handler(theirs.handler) && !(theirs.flags & SA_RESTART))
     action.flags &= ~SA_RESTART;
-  swap_action(number, &action);
+  do { /* another thread may be doing the same */
+    action.mask = ~ignored_signals;
+    swap_action(number, &action);
+  } while (action.mask != ~ignored_signals);
+}
+
+static bool is_ignoring(int number, sighandler_t handler) {
+  return handler == SIG_IGN || (handler == SIG_DFL && (number == SIGCHLD || number == SIGCONT ||
+                                                       number == SIGURG || number == SIGWINCH));
+}
+
+void sample_signal_note_action(int number, sighandler_t handler) {
+  uint64_t bit = signal_bit(number);
+  bool is_ignored = is_ignoring(number, handler) && !sample_signal_is_held(number);
+  uint64_t before = is_ignored ? atomic_fetch_or(&ignored_signals, bit)
+                               : atomic_fetch_and(&ignored_signals, ~bit);
+  if (is_ignored == ((before & bit) != 0))
+    return;
+  for (size_t i = 0; i < sizeof CANDIDATES / sizeof *CANDIDATES; i++)
+    if (sample_signal_is_held(CANDIDATES[i]) && !sample_signal_was_taken(CANDIDATES[i]))
+      sample_signal_match_program(CANDIDATES[i]);
+}
+
+void sample_signal_review_ignored(void) {
+  for (uint64_t left = ignored_signals; left; left &= left - 1) {
+    int number = __builtin_ctzll(left) + 1;
+    sighandler_t handler = swap_action(number, NULL).handler;
+    if (is_handler(handler))
+      sample_signal_note_action(number, handler);
+  }
 }
 
 /* Threads that do this at once all come to the same result, so it needs no lock. */
@@ -41,6 +70,7 @@ static bool hold(int number) {
     return false;
   program_action_set(number, program_action_behind(number, theirs));
   held |= signal_bit(number);
+  sample_signal_note_action(number, own_action.handler);
   sample_signal_match_program(number);
   return true;
 }
@@ -70,6 +100,7 @@ void sample_signal_release(int number) {
   if (sample_signal_is_held(number) && number != sample_signal() && !is_handler(theirs.handler)) {
     swap_action(number, &theirs);
     held &= ~signal_bit(number);
+    sample_signal_note_action(number, theirs.handler);
   }
 }
 

@@ -5,7 +5,8 @@
 
 #include "system.h"
 
-/* Puts `action` on the first signal that has no handler and is not among `claims`. */
+/* Puts `action` on the first signal that has no handler and is not among `claims`. Its mask is
+ * replaced by one of all signals but the ignored ones. */
 void sample_signal_start(const KernelAction *action, uint64_t claims);
 
 int sample_signal(void);
@@ -27,5 +28,12 @@ void sample_signal_match_program(int number);
 
 /* Whether the program has replaced our handler behind libc's back. */
 bool sample_signal_was_taken(int number);
+
+/* Keeps ignored_signals, and the mask of our handler, in line with a signal's action. Call it
+ * before a handler is set, and after any other action is. */
+void sample_signal_note_action(int number, sighandler_t handler);
+
+/* Finds the ignored signals that have got a handler behind libc's back. */
+void sample_signal_review_ignored(void);
 
 #endif

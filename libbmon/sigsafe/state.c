@@ -1,6 +1,7 @@
 #include "state.h"
 
 Settings settings;
+_Atomic uint64_t ignored_signals;
 __thread Thread *current_thread;
 
 /* The holder is named by the address of its own `current_thread`. A thread holds the lock across

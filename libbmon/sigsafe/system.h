@@ -44,10 +44,15 @@ static inline bool is_wholesale(uint64_t mask) {
   return mask & signal_bit(SIGSTKFLT);
 }
 
-/* Blocks every signal. Returns the mask to restore. */
+/* The signals that the program ignores, which libbmon never blocks. The kernel would queue such a
+ * one in place of dropping it, and another thread's wait would fail with EINTR. sample_signal.h
+ * keeps this current. */
+extern _Atomic uint64_t ignored_signals;
+
+/* Blocks every other signal. Returns the mask to restore. */
 static inline uint64_t block_signals(void) {
-  uint64_t all = ~UINT64_C(0), mask = 0;
-  SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
+  uint64_t all = ~ignored_signals, mask = 0;
+  SYS(rt_sigprocmask, SIG_BLOCK, &all, &mask, sizeof mask);
   return mask;
 }
 

@@ -19,6 +19,11 @@ def test_no_wait_ends_early_for_a_signal_that_the_program_ignores(guest):
     assert guest.run(1500).stdout == "done\n"
 
 
+def test_an_ignored_signal_wakes_no_thread_while_another_is_sampled(guest):
+    guest.build("ignored_signals.c")
+    assert guest.run(300).stdout == "done\n"
+
+
 def test_no_wait_for_a_ring_is_interrupted(guest):
     machine.require("io_uring")
     guest.build("ring_waits.c", "-luring")
