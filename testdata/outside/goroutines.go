@@ -1,7 +1,9 @@
-// Spends known CPU times in a loop of its own, and on the runtime's stack.
+// Spends known CPU times in a loop of its own, and on the runtime's stack. An argument makes them
+// four times as long.
 package main
 
 import (
+	"os"
 	"runtime"
 	"syscall"
 )
@@ -38,8 +40,12 @@ func listCallers() {
 
 func main() {
 	done := make(chan bool)
-	go repeatFor(0.3, compute, done)
-	go repeatFor(0.2, listCallers, done)
+	scale := 1.0
+	if len(os.Args) > 1 {
+		scale = 4
+	}
+	go repeatFor(0.3*scale, compute, done)
+	go repeatFor(0.2*scale, listCallers, done)
 	<-done
 	<-done
 }

@@ -142,7 +142,8 @@ def test_a_go_program(work, recorder):
         assert result.stdout == work.run("./prog").stdout
         assert "a Go program" in result.stderr and "refuses perf_event_open" in result.stderr
     else:
-        compare(work, recorder, lambda launcher: run(work, *launcher, "./prog"), sampled=0.95)
+        compare(work, recorder, lambda launcher: run(work, *launcher, "./prog", "long"),
+                sampled=0.95)
 
 
 def test_git(work, recorder):
