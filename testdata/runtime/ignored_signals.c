@@ -42,7 +42,7 @@ int main(int argc, char **argv) {
   spin(duration_ms(argc, argv));
   CHECK(broken_waits == 0);
 
-  CHECK(signal(SIGCHLD, handle) != SIG_ERR);
+  CHECK(sigaction(SIGCHLD, &(struct sigaction){.sa_handler = handle}, NULL) == 0);
   spin(duration_ms(argc, argv));
   /* libbmon does not stand in front of this function, and must notice by itself. */
   CHECK(ssignal(SIGHUP, handle) != SIG_ERR && nested == 0);
