@@ -1,6 +1,7 @@
 #include "calls.h"
 
 #include "errand.h"
+#include "sigsafe/overhead.h"
 #include "sigsafe/process.h"
 #include "sigsafe/store.h"
 #include "sigsafe/walk.h"
@@ -16,7 +17,7 @@ static const uintptr_t DOUBTED = UINT64_C(1) << 63;
 enum { FIRST_CAPACITY = 1 << 9, GROWTH = 4 };
 
 __thread CallTable *call_table;
-atomic_bool calls_are_counted, calls_have_tables;
+atomic_bool calls_are_counted;
 
 static size_t capacity_of(const CallTable *table) {
   return table ? table->offset_mask / sizeof(CallEntry) + 1 : 0;
@@ -86,7 +87,7 @@ static bool count_call(Thread *thread, void *data, bool is_last_try) {
   if (!table)
     return give_up();
   thread->calls = table;
-  calls_have_tables = true;
+  has_counted_calls = true;
   if (thread == current_thread)
     call_table = table;
   BmonCalls places;
@@ -106,7 +107,7 @@ void count_new_call(uintptr_t from, uintptr_t to) {
   if (!process.sampling)
     calls_are_counted = false;
   else if (!current_thread || !current_thread->in_handler)
-    errand_run(LOSS_COUNTING_CALLS, count_call, &(CallEntry){.from = from, .to = to});
+    errand_run(count_call, &(CallEntry){.from = from, .to = to});
 }
 
 static bool may_be_gone(uintptr_t return_address, uintptr_t start, uintptr_t end) {

@@ -36,10 +36,7 @@ extern __thread CallTable *call_table __attribute__((tls_model("initial-exec")))
 /* Whether calls are to be counted now. */
 extern atomic_bool calls_are_counted;
 
-/* Whether any has been counted. */
-extern atomic_bool calls_have_tables;
-
-/* For a call that is not in the thread's table. */
+/* For a call that is not in the thread's table. The caller has begun an errand. */
 void count_new_call(uintptr_t from, uintptr_t to);
 
 /* Has every thread check anew its calls in that range of addresses, and in code that is gone. */

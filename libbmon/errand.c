@@ -60,12 +60,9 @@ static void run_with_signals_blocked(Thread *own, Errand *errand, void *data) {
   errno = saved_errno;
 }
 
-void errand_run(const char *cause, Errand *errand, void *data) {
-  Thread *own = current_thread;
-  const char *outer = errand_begin(own, cause);
+void errand_run(Errand *errand, void *data) {
   if (process_is_ours())
-    run_with_signals_blocked(own, errand, data);
-  errand_end(own, outer);
+    run_with_signals_blocked(current_thread, errand, data);
 }
 
 /* The pool has taken back all but the one living thread's memory. */

@@ -26,9 +26,9 @@ static inline void errand_end(Thread *thread, const char *outer) {
 typedef bool Errand(Thread *thread, void *data, bool is_last_try);
 
 /* Runs it with the profile open and all signals blocked, on libbmon's own stack, as the program's
- * may be nearly used up. It keeps errno. Does nothing if the process is not being sampled. `cause`
- * is the loss to note for the time. */
-void errand_run(const char *cause, Errand *errand, void *data);
+ * may be nearly used up. It keeps errno. Does nothing if the process is not being sampled. Call it
+ * between errand_begin and errand_end. */
+void errand_run(Errand *errand, void *data);
 
 void errands_forget_after_fork(void);
 

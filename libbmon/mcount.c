@@ -26,7 +26,6 @@ void bmon_note_forwarder(uintptr_t start, uintptr_t end) {
 __attribute__((used, section("bmon_counting"))) static void count_first_call(uintptr_t from,
                                                                              uintptr_t to) {
   const char *outer = errand_begin(current_thread, LOSS_COUNTING_CALLS);
-  has_counted_calls = true;
   count_new_call(from, to);
   errand_end(current_thread, outer);
 }

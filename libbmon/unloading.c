@@ -4,6 +4,7 @@
 #include "calls.h"
 #include "errand.h"
 #include "linkage.h"
+#include "sigsafe/overhead.h"
 
 #include <dlfcn.h>
 
@@ -20,10 +21,10 @@ INTERPOSED int dlclose(void *library) {
     next = dlsym(RTLD_NEXT, "dlclose");
   /* Another thread may load something in its place at once, so its range is noted first. */
   struct dl_find_object closed;
-  if (!calls_have_tables || _dl_find_object(((struct link_map *)library)->l_ld, &closed) != 0)
+  if (!has_counted_calls || _dl_find_object(((struct link_map *)library)->l_ld, &closed) != 0)
     closed.dlfo_map_start = closed.dlfo_map_end = NULL;
   int result = next(library);
-  if (calls_have_tables)
+  if (has_counted_calls)
     doubt_calls(&closed);
   return result;
 }

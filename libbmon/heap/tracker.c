@@ -201,7 +201,7 @@ __attribute__((noinline)) void *track_pick(void *block, size_t size) {
   ARCH_READ_REGISTERS(pick.from.pc, pick.from.sp, pick.from.fp, pick.from.spare);
   pick.memo_key = mix(mix(pick.from.sp) ^ (uintptr_t)__builtin_return_address(0));
   if (!thread || !(enter_from_memo(thread, &pick) || enter_quickly(thread, &pick)))
-    errand_run(HEAP_ERRAND, enter_in_full, &pick);
+    errand_run(enter_in_full, &pick);
   end_tracking(thread, outer);
   return block;
 }
