@@ -15,7 +15,7 @@
 static void note_process(RunFile *file, const Process *process) {
   if (process->pid == 0)
     return;
-  bool is_first = file->identity->len == 0;
+  bool is_first = file->processes->len == 0;
   if (is_first)
     file->run_id = process->run_id;
   file->start_ns = is_first ? process->start_ns : MIN(file->start_ns, process->start_ns);
@@ -23,8 +23,6 @@ static void note_process(RunFile *file, const Process *process) {
   file->has_first |= process->is_first;
   file->has_ended |= process->has_exited;
   g_array_append_vals(file->processes, process, 1);
-  g_ptr_array_add(file->identity, g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host,
-                                                  process->pid, process->start_ns));
 }
 
 static void note_module(RunFile *file, const Module *module, const Module *program) {
@@ -60,16 +58,15 @@ static void read_summary(RunFile *file, const Module *program) {
       break; /* the first processes come before frames */
     }
   }
-  file->is_blank = records.state == RECORDS_WHOLE && file->identity->len == 0;
+  file->is_blank = records.state == RECORDS_WHOLE && file->processes->len == 0;
   if (!file->error &&
-      (file->identity->len == 0 || (records.state == RECORDS_CUT && !file->has_program)))
+      (file->processes->len == 0 || (records.state == RECORDS_CUT && !file->has_program)))
     fail(&file->error, "%s was cut short; copy or record it again", file->path);
 }
 
 RunFile *run_file_examine(const char *path, const Module *program) {
   RunFile *file = g_new0(RunFile, 1);
   file->path = g_strdup(path);
-  file->identity = g_ptr_array_new_with_free_func(g_free);
   file->processes = g_array_new(FALSE, FALSE, sizeof(Process));
   read_summary(file, program);
   if (file->error) {
@@ -78,7 +75,6 @@ RunFile *run_file_examine(const char *path, const Module *program) {
     file->start_ns = file->latest_ns =
         status.st_mtim.tv_sec * INT64_C(1000000000) + status.st_mtim.tv_nsec;
     file->has_program = false;
-    g_ptr_array_set_size(file->identity, 0);
     g_array_set_size(file->processes, 0);
   }
   return file;
@@ -86,7 +82,6 @@ RunFile *run_file_examine(const char *path, const Module *program) {
 
 void run_file_free(RunFile *file) {
   g_clear_error(&file->error);
-  g_ptr_array_unref(file->identity);
   g_array_unref(file->processes);
   g_free(file->path);
   g_free(file);
@@ -156,9 +151,13 @@ bool run_files_scan(GPtrArray *files, const char *directory, const Module *progr
 /* The sort is stable, so of equal copies the first by name stays. */
 static int fuller_first(const void *left, const void *right) {
   const RunFile *a = *(RunFile *const *)left, *b = *(RunFile *const *)right;
-  if (a->identity->len != b->identity->len)
-    return a->identity->len > b->identity->len ? -1 : 1;
+  if (a->processes->len != b->processes->len)
+    return a->processes->len > b->processes->len ? -1 : 1;
   return (a->latest_ns < b->latest_ns) - (a->latest_ns > b->latest_ns);
+}
+
+static char *identity_of(const Process *process) {
+  return g_strdup_printf("%s %" PRIu32 " %" PRId64, process->host, process->pid, process->start_ns);
 }
 
 static void keep_only(GPtrArray *files, GHashTable *kept) {
@@ -175,13 +174,14 @@ void run_files_drop_copies(GPtrArray *files) {
   g_autoptr(GPtrArray) ranked = g_ptr_array_new();
   g_ptr_array_extend(ranked, files, NULL, NULL);
   g_ptr_array_sort(ranked, fuller_first);
-  g_autoptr(GHashTable) processes = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) processes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) originals = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < ranked->len; i++) {
     RunFile *file = ranked->pdata[i];
     bool is_original = file->error;
-    for (guint p = 0; p < file->identity->len; p++)
-      is_original |= g_hash_table_add(processes, file->identity->pdata[p]);
+    for (guint p = 0; p < file->processes->len; p++)
+      is_original |=
+          g_hash_table_add(processes, identity_of(&g_array_index(file->processes, Process, p)));
     if (is_original)
       g_hash_table_add(originals, file);
   }

@@ -6,9 +6,8 @@
 
 typedef struct {
   char *path;
-  GError *error;       /* why it cannot be read; it then has no processes, and its mtime as times */
-  GPtrArray *identity; /* a string for each process */
-  GArray *processes;   /* each Process itself */
+  GError *error;     /* why it cannot be read; it then has no processes, and its mtime as times */
+  GArray *processes; /* Process */
   uint64_t run_id;
   int64_t start_ns, latest_ns;
   bool is_blank;     /* it has no process, and no fault: its writer was just beginning */
